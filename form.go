@@ -1,0 +1,102 @@
+package casebook
+
+// Form is a Case Report Form: the items to fill for each note or patient.
+type Form struct {
+	ID    string `json:"id"`
+	Title string `json:"title,omitempty"`
+	// Lang is the language of the labels, which need not be that of the notes.
+	Lang  string `json:"lang,omitempty"`
+	Items []Item `json:"items"`
+	Ext   Ext    `json:"ext,omitempty"`
+}
+
+// Item is one question of a form. It needs only ID, Label and Type.
+type Item struct {
+	ID      string   `json:"id"`
+	Label   string   `json:"label"`
+	Section string   `json:"section,omitempty"`
+	Type    ItemType `json:"type"`
+	Options []Option `json:"options,omitempty"`
+	Hints
+	Group   string `json:"group,omitempty"`
+	Repeats bool   `json:"repeats,omitempty"`
+	// Codes maps "yes" and "no" to the form's own codes for them.
+	Codes map[string]string `json:"codes,omitempty"`
+	// When says under which answers the item is asked; nil means always.
+	When *Condition `json:"when,omitempty"`
+	Ext  Ext        `json:"ext,omitempty"`
+}
+
+// Hints sharpen an item whose label is not enough.
+type Hints struct {
+	// Synonyms are other ways in which notes name the item.
+	Synonyms []string `json:"synonyms,omitempty"`
+	// Includes are narrower things that count as the item; their absence does not deny it.
+	Includes []string `json:"includes,omitempty"`
+	// Concepts are vocabulary ids. They replace what the label would be taken to mean.
+	Concepts []string `json:"concepts,omitempty"`
+	Unit     string   `json:"unit,omitempty"`
+	// Range bounds plausible values, in Unit.
+	Range *Range `json:"range,omitempty"`
+	Pick  Pick   `json:"pick,omitempty"`
+}
+
+// Option is one choice of a choice or multichoice item.
+type Option struct {
+	Code     string   `json:"code"`
+	Label    string   `json:"label"`
+	Synonyms []string `json:"synonyms,omitempty"`
+	// Range chooses the option from a measured number, in the item's unit.
+	Range *Range `json:"range,omitempty"`
+	Ext   Ext    `json:"ext,omitempty"`
+}
+
+// Range is an interval that includes its ends. A nil end is open.
+type Range struct {
+	Min *float64 `json:"min,omitempty"`
+	Max *float64 `json:"max,omitempty"`
+}
+
+// Contains reports whether x is in the range. A nil range contains everything.
+func (r *Range) Contains(x float64) bool {
+	return r == nil || (r.Min == nil || x >= *r.Min) && (r.Max == nil || x <= *r.Max)
+}
+
+// ItemType says what an item asks and what its values look like.
+type ItemType string
+
+// The item types.
+const (
+	YesNo       ItemType = "yesno"
+	Diagnosis   ItemType = "diagnosis"
+	Result      ItemType = "result"
+	Number      ItemType = "number"
+	Date        ItemType = "date"
+	Choice      ItemType = "choice"
+	MultiChoice ItemType = "multichoice"
+	Text        ItemType = "text"
+)
+
+// Pick says which of several values an item keeps.
+type Pick string
+
+// The picks.
+const (
+	First   Pick = "first"
+	Last    Pick = "last"
+	Highest Pick = "highest"
+	Lowest  Pick = "lowest"
+	All     Pick = "all"
+)
+
+// Condition is a tree of tests on other items' answers. A node sets one of
+// All, Any, Not, or Item with Op and Value.
+type Condition struct {
+	All  []Condition `json:"all,omitempty"`
+	Any  []Condition `json:"any,omitempty"`
+	Not  *Condition  `json:"not,omitempty"`
+	Item string      `json:"item,omitempty"`
+	// Op is one of = != < <= > >= and "answered".
+	Op    string `json:"op,omitempty"`
+	Value string `json:"value,omitempty"`
+}

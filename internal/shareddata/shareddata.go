@@ -1,0 +1,46 @@
+// Package shareddata finds the public data sets that tests and benchmarks read
+// in place. They lie in a folder named shared beside the checkout, because
+// their licences keep them out of it.
+package shareddata
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// Path returns the path of a file or folder under shared, such as
+// "data/negex/findings.jsonl". If it is missing, the test is skipped, or fails in CI.
+func Path(t testing.TB, name string) string {
+	t.Helper()
+	path := filepath.Join(Root(t), "..", "shared", filepath.FromSlash(name))
+	if _, err := os.Stat(path); err != nil {
+		Missing(t, "../shared/"+name)
+	}
+	return path
+}
+
+// Missing skips a test for want of something that only CI is sure to have.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("CI needs %s", what)
+	}
+	t.Skipf("needs %s", what)
+}
+
+// Root returns the folder of the checkout.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	t.Fatal("not inside the checkout")
+	return ""
+}

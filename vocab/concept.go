@@ -1,0 +1,118 @@
+// Package vocab holds medical concepts with their names in several languages
+// and their is-a links: a built-in lexicon, and whatever the user loads.
+package vocab
+
+import (
+	"math"
+	"slices"
+)
+
+// Kind is the broad class of a concept.
+type Kind uint8
+
+// The kinds. Unknown is for concepts whose source does not say.
+const (
+	Unknown Kind = iota
+	Finding
+	Disease
+	Test
+	Procedure
+	Device
+	Drug
+	Site
+	Organism
+)
+
+var kindNames = [...]string{"", "finding", "disease", "test", "procedure", "device", "drug", "site", "organism"}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// IsCondition reports whether the kind is something that a patient suffers from.
+func (k Kind) IsCondition() bool { return k == Finding || k == Disease }
+
+// Concept is one meaning, whatever the words for it. Its fields are read-only
+// once the vocabulary is built, and include what it inherits from its parents.
+type Concept struct {
+	ID   string
+	Name string // the preferred term, in English if there is one
+	// Index numbers the vocabulary's concepts densely from zero.
+	Index   int32
+	Kind    Kind
+	Parents []*Concept // is-a, or part-of for sites
+	// Ancestors are all concepts above this one, ordered by Index. They include
+	// each category that covers one of the concept's sites.
+	Ancestors []*Concept
+	Sites     []*Concept
+	// Covers is the site all of whose disorders belong to this category. It is not inherited.
+	Covers  *Concept
+	Chronic bool
+	// Implies are the conditions for which a drug, device or procedure is nearly always given.
+	Implies []*Concept
+	// Absent are the concepts that this one denies, as afebrile denies fever.
+	Absent []*Concept
+	// Readings say what a finding tells of a test, as tachycardia does of heart rate.
+	Readings []Reading
+	// Scale is set on quantitative tests. It is not inherited.
+	Scale *Scale
+}
+
+// IsA reports whether c is other or lies under it.
+func (c *Concept) IsA(other *Concept) bool {
+	if c == other {
+		return true
+	}
+	_, found := slices.BinarySearchFunc(c.Ancestors, other.Index, func(a *Concept, index int32) int {
+		return int(a.Index - index)
+	})
+	return found
+}
+
+// Level places a result against its reference range.
+type Level uint8
+
+// The levels; zero is none.
+const (
+	Low Level = iota + 1
+	Normal
+	High
+)
+
+// Reading is a test at a level.
+type Reading struct {
+	Test  *Concept
+	Level Level
+}
+
+// Scale describes the values of a quantitative test in adults.
+type Scale struct {
+	Unit      string
+	Reference Interval
+	Limits    Interval // what is physically plausible
+	// Factors turn a value in another unit into Unit, where a metric prefix is not enough.
+	Factors map[string]float64
+}
+
+// Interval includes its ends; an open end is infinite.
+type Interval struct{ Min, Max float64 }
+
+// Unbounded is the interval of a scale that states none.
+var Unbounded = Interval{math.Inf(-1), math.Inf(1)}
+
+// Level places x against the interval.
+func (i Interval) Level(x float64) Level {
+	switch {
+	case x < i.Min:
+		return Low
+	case x > i.Max:
+		return High
+	}
+	return Normal
+}
+
+// Term is one way of writing a concept.
+type Term struct {
+	Text    string
+	Concept *Concept
+	// Weak terms are also ordinary words or are ambiguous, and need support from their context.
+	Weak bool
+}
