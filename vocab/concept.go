@@ -21,9 +21,10 @@ const (
 	Drug
 	Site
 	Organism
+	Modifier // side, severity, course or circumstance of something else
 )
 
-var kindNames = [...]string{"", "finding", "disease", "test", "procedure", "device", "drug", "site", "organism"}
+var kindNames = [...]string{"", "finding", "disease", "test", "procedure", "device", "drug", "site", "organism", "modifier"}
 
 func (k Kind) String() string { return kindNames[k] }
 
@@ -33,8 +34,10 @@ func (k Kind) IsCondition() bool { return k == Finding || k == Disease }
 // Concept is one meaning, whatever the words for it. Its fields are read-only
 // once the vocabulary is built, and include what it inherits from its parents.
 type Concept struct {
-	ID   string
-	Name string // the preferred term, in English if there is one
+	ID string
+	// Codes are the ids under which the user's vocabularies know a built-in concept.
+	Codes []string
+	Name  string // the preferred term, in English if there is one
 	// Index numbers the vocabulary's concepts densely from zero.
 	Index   int32
 	Kind    Kind
@@ -52,12 +55,31 @@ type Concept struct {
 	Absent []*Concept
 	// Readings say what a finding tells of a test, as tachycardia does of heart rate.
 	Readings []Reading
+	// Several, if set, makes the concept hold when a note lists that many different things of a class.
+	Several *Count
 	// Scale is set on quantitative tests. It is not inherited.
 	Scale *Scale
 }
 
+// Count is a number of different concepts under one class, as five drugs make polypharmacy.
+type Count struct {
+	Of      *Concept
+	AtLeast int
+}
+
+// Code returns the id to show: the user's own if there is one.
+func (c *Concept) Code() string {
+	if len(c.Codes) > 0 {
+		return c.Codes[0]
+	}
+	return c.ID
+}
+
 // IsA reports whether c is other or lies under it.
 func (c *Concept) IsA(other *Concept) bool {
+	if c == nil || other == nil {
+		return false
+	}
 	if c == other {
 		return true
 	}
@@ -81,6 +103,8 @@ const (
 type Reading struct {
 	Test  *Concept
 	Level Level
+	// Beyond, if not zero, is the value that a high or low result must reach, in the test's unit.
+	Beyond float64
 }
 
 // Scale describes the values of a quantitative test in adults.

@@ -1,0 +1,124 @@
+package vocab
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// termTable reads the rows of a plain term table: a concept a row with a
+// column for each language, or a term a row with term and lang columns.
+type termTable struct {
+	builder *Builder
+	header  []string
+}
+
+func (b *Builder) newTermTable(header []string) (*termTable, error) {
+	t := &termTable{builder: b}
+	for _, name := range header {
+		t.header = append(t.header, strings.ToLower(strings.TrimSpace(name)))
+	}
+	if !slices.ContainsFunc(t.header, holdsTerms) {
+		return nil, errors.New("a term table needs a column named term, or one named by a language code such as en")
+	}
+	return t, nil
+}
+
+func holdsTerms(column string) bool {
+	return column == "term" || column == "synonyms" || column == AnyLanguage || len(column) == 2 && column != "id"
+}
+
+func (t *termTable) cell(row []string, column string) string {
+	if i := slices.Index(t.header, column); i >= 0 && i < len(row) {
+		return strings.TrimSpace(row[i])
+	}
+	return ""
+}
+
+func (t *termTable) add(row []string) error {
+	id := cmp.Or(t.cell(row, "id"), t.cell(row, "term"), t.cell(row, "en"))
+	if id == "" {
+		return errors.New("the row has no id")
+	}
+	entry := t.builder.Entry(id)
+	if name := t.cell(row, "kind"); name != "" {
+		kind := slices.Index(kindNames[:], strings.ToLower(name))
+		if kind < 0 {
+			return fmt.Errorf("unknown kind %q (have %s)", name, strings.Join(kindNames[1:], ", "))
+		}
+		entry.Kind = Kind(kind)
+	}
+	for parent := range strings.FieldsFuncSeq(t.cell(row, "parents"), func(r rune) bool { return r == ',' || r == ';' }) {
+		entry.Parents = append(entry.Parents, strings.TrimSpace(parent))
+	}
+	facts, err := parseFacts(t.cell(row, "facts"))
+	if err != nil {
+		return err
+	}
+	entry.facts = append(entry.facts, facts...)
+	for i, column := range t.header[:min(len(t.header), len(row))] {
+		switch {
+		case column == "term" || column == "synonyms":
+			t.builder.addTerms(entry, cmp.Or(strings.ToLower(t.cell(row, "lang")), AnyLanguage), row[i])
+		case holdsTerms(column):
+			t.builder.addTerms(entry, column, row[i])
+		}
+	}
+	return nil
+}
+
+// AddTSV adds a term table that is plainly tab-separated, with no quoting: the
+// form of the lexicon, of a language pack's terms and of [Vocabulary.Snapshot].
+func (b *Builder) AddTSV(name, content string) (err error) {
+	var table *termTable
+	var row []string
+	number := 0
+	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
+		number++
+		if strings.TrimSpace(line) == "" || line[0] == '#' {
+			continue
+		}
+		row = slices.AppendSeq(row[:0], strings.SplitSeq(line, "\t"))
+		if table == nil {
+			table, err = b.newTermTable(row)
+		} else {
+			err = table.add(row)
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+	}
+	return nil
+}
+
+// Snapshot returns the concepts, with their terms in the given languages, as a
+// table from which [Builder.AddTSV] rebuilds them in the same order.
+func (v *Vocabulary) Snapshot(langs ...string) string {
+	langs = append(slices.Clip(langs), AnyLanguage)
+	cells := make([][]string, len(v.concepts)*len(langs))
+	for column, lang := range langs {
+		for _, list := range v.terms[lang] {
+			at := int(list.entry.resolved().concept.Index)*len(langs) + column
+			cells[at] = append(cells[at], strings.Join(strings.Fields(list.text), " "))
+		}
+	}
+	var out strings.Builder
+	out.WriteString("id\tkind\tparents\tfacts\t" + strings.Join(langs, "\t") + "\n")
+	for i, c := range v.concepts {
+		var parents, facts []string
+		for _, parent := range c.Parents {
+			parents = append(parents, parent.ID)
+		}
+		for _, f := range v.entries[i].facts {
+			facts = append(facts, f.String())
+		}
+		row := []string{c.ID, c.Kind.String(), strings.Join(parents, ","), strings.Join(facts, " ")}
+		for _, lists := range cells[i*len(langs) : (i+1)*len(langs)] {
+			row = append(row, strings.Join(lists, termSeparator))
+		}
+		out.WriteString(strings.Join(row, "\t") + "\n")
+	}
+	return out.String()
+}
