@@ -205,10 +205,13 @@ func (s *scanner) endOfTag(void bool, end int) error {
 	if current.id == "" || current.id == "0" { // id 0 is null
 		return nil
 	}
-	if s.byID[current.id] != nil {
+	earlier := s.byID[current.id]
+	if earlier != nil && (isSpan(earlier) || isSpan(current)) {
 		return s.errorAt(current.offset, "xmi:id %s is used twice", current.id)
 	}
-	s.byID[current.id] = current
+	if earlier == nil || current.kind.is(casPackage, "Sofa") {
+		s.byID[current.id] = current
+	}
 	return nil
 }
 
