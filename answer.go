@@ -12,7 +12,7 @@ type Filled struct {
 	ID       string   `json:"id"`
 	Form     string   `json:"form"`
 	Event    string   `json:"event,omitempty"`
-	Instance int      `json:"instance,omitempty"`
+	Instance int      `json:"instance,omitzero"`
 	Patient  string   `json:"patient,omitempty"`
 	Answers  []Answer `json:"answers"`
 	// Withheld lists what the notes say too ambiguously to be an answer.
@@ -26,10 +26,10 @@ type Answer struct {
 	Item       string   `json:"item"`
 	Values     []string `json:"values"`
 	Attrs      Attrs    `json:"attrs,omitempty"`
-	Confidence float64  `json:"confidence,omitempty"`
+	Confidence float64  `json:"confidence,omitzero"`
 	Provenance
 	// Conflict is set when the notes also say something else.
-	Conflict bool       `json:"conflict,omitempty"`
+	Conflict bool       `json:"conflict,omitzero"`
 	Evidence []Evidence `json:"evidence,omitempty"`
 	// Details, if present, is parallel to Values.
 	Details []Detail `json:"details,omitempty"`

@@ -44,7 +44,7 @@ type Span struct {
 	Fragments  [][2]int `json:"fragments,omitempty"`
 	Attrs      Attrs    `json:"attrs,omitempty"`
 	Concept    string   `json:"concept,omitempty"`
-	Confidence float64  `json:"confidence,omitempty"` // zero means not stated
+	Confidence float64  `json:"confidence,omitzero"` // zero means not stated
 	Note       string   `json:"note,omitempty"`
 	Provenance
 	Ext Ext `json:"ext,omitempty"`
@@ -57,7 +57,7 @@ type Relation struct {
 	From       string  `json:"from"`
 	To         string  `json:"to"`
 	Attrs      Attrs   `json:"attrs,omitempty"`
-	Confidence float64 `json:"confidence,omitempty"`
+	Confidence float64 `json:"confidence,omitzero"`
 	Note       string  `json:"note,omitempty"`
 	Provenance
 	Ext Ext `json:"ext,omitempty"`

@@ -19,7 +19,7 @@ type Item struct {
 	Options []Option `json:"options,omitempty"`
 	Hints
 	Group   string `json:"group,omitempty"`
-	Repeats bool   `json:"repeats,omitempty"`
+	Repeats bool   `json:"repeats,omitzero"`
 	// Codes maps "yes" and "no" to the form's own codes for them.
 	Codes map[string]string `json:"codes,omitempty"`
 	// When says under which answers the item is asked; nil means always.

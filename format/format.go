@@ -1,0 +1,102 @@
+// Package format reads and writes Casebook's files: documents, forms and
+// answers. Offsets are code points in files and bytes in Go.
+package format
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"casebook"
+	"casebook/format/source"
+)
+
+// formats lists every format. Where two share an extension, the first that claims the file wins.
+var formats = []Format{
+	{Name: "jsonl", Extensions: []string{".jsonl", ".ndjson"}, ReadDocuments: readJSONL, EncodeDocuments: encodeJSONL, EncodeAnswers: encodeAnswersJSONL},
+	{Name: "json", Extensions: []string{".json"}, ReadDocuments: readJSON, ReadForm: readFormJSON, EncodeForm: encodeFormJSON},
+	{Name: "yaml", Extensions: []string{".yaml", ".yml"}, ReadForm: readFormYAML, EncodeForm: encodeFormYAML},
+	{Name: "csv", Extensions: []string{".csv"}, ReadDocuments: readTable, EncodeDocuments: encodeTable(','), EncodeAnswers: encodeAnswersTable(',')},
+	{Name: "tsv", Extensions: []string{".tsv", ".tab"}, ReadDocuments: readTable, EncodeDocuments: encodeTable('\t'), EncodeAnswers: encodeAnswersTable('\t')},
+	{Name: "txt", Extensions: []string{".txt", ".text"}, ReadDocuments: readText, DocumentFiles: textFiles},
+	{Name: "table", Extensions: []string{".txt"}, EncodeAnswers: encodeAnswersText},
+}
+
+// Format is one kind of file. It sets the functions for what it can do.
+type Format struct {
+	Name       string
+	Extensions []string // lower case, with the dot
+	// Claims, if set, must also accept a path for its extension to select this format.
+	Claims func(path string) bool
+	// Companions are extensions of files that the format reads by itself, and that a folder's listing passes over.
+	Companions []string
+
+	// ReadDocuments yields a file's documents. An error made by File.NoteError
+	// concerns one note; any other concerns the rest of the file.
+	ReadDocuments func(*source.File) iter.Seq2[*casebook.Document, error]
+	// EncodeDocuments writes all documents to one file.
+	EncodeDocuments func(io.Writer) Encoder[*casebook.Document]
+	// DocumentFiles gives the files of one document by extension, for formats that are folders.
+	DocumentFiles func(*casebook.Document) (map[string][]byte, error)
+
+	ReadForm      func(*source.File) (*casebook.Form, error)
+	EncodeForm    func(*casebook.Form) ([]byte, error)
+	EncodeAnswers func(io.Writer, *casebook.Form) Encoder[*casebook.Sheet]
+}
+
+// Encoder writes a stream of values in some format.
+type Encoder[T any] = interface {
+	Encode(T) error
+	// Finish writes whatever follows the last value.
+	Finish() error
+}
+
+// ReadOptions say how to read. The zero value suits most files.
+type ReadOptions = source.Options
+
+// Use is something that a format can do.
+type Use struct {
+	what string
+	flag string
+	can  func(Format) bool
+}
+
+// The uses.
+var (
+	DocumentsIn  = Use{"read notes", "--from", func(f Format) bool { return f.ReadDocuments != nil }}
+	DocumentsOut = Use{"write notes", "--to", func(f Format) bool { return f.EncodeDocuments != nil || f.DocumentFiles != nil }}
+	FormsIn      = Use{"read a form", "a file extension", func(f Format) bool { return f.ReadForm != nil }}
+	FormsOut     = Use{"write a form", "--to", func(f Format) bool { return f.EncodeForm != nil }}
+	AnswersOut   = Use{"write answers", "--to", func(f Format) bool { return f.EncodeAnswers != nil }}
+)
+
+// Names lists the formats that have this use.
+func (u Use) Names() []string {
+	var names []string
+	for _, f := range formats {
+		if u.can(f) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
+// Choose returns the named format or, if name is empty, the one that the path suggests.
+func (u Use) Choose(name, path string) (Format, error) {
+	for _, f := range formats {
+		if u.can(f) && (strings.EqualFold(name, f.Name) || name == "" && f.suits(path)) {
+			return f, nil
+		}
+	}
+	choices := strings.Join(u.Names(), ", ")
+	if name != "" {
+		return Format{}, fmt.Errorf("cannot %s as %q (have %s)", u.what, name, choices)
+	}
+	return Format{}, fmt.Errorf("%s: cannot tell from the name how to %s; name the format with %s (have %s)", path, u.what, u.flag, choices)
+}
+
+func (f Format) suits(path string) bool {
+	return slices.Contains(f.Extensions, source.Extension(path)) && (f.Claims == nil || f.Claims(path))
+}

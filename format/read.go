@@ -1,0 +1,123 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+
+	"casebook"
+	"casebook/format/source"
+	"casebook/format/table"
+)
+
+// ReadDocuments streams the documents of files, folders and "-", in order.
+// After a *[casebook.NoteError] the stream goes on; any other error ends it.
+func ReadDocuments(paths []string, options ReadOptions) iter.Seq2[*casebook.Document, error] {
+	return func(yield func(*casebook.Document, error) bool) {
+		files, err := Files(paths, options)
+		if err == nil {
+			_, err = source.Charset(options.Encoding)
+		}
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		r := corpusReader{options: options, several: len(files) > 1, seen: map[string]place{}, yield: yield}
+		for _, path := range files {
+			if !r.readFile(path) {
+				return
+			}
+		}
+	}
+}
+
+type corpusReader struct {
+	options ReadOptions
+	several bool
+	seen    map[string]place
+	yield   func(*casebook.Document, error) bool
+	// notes counts what has been yielded, failed notes included.
+	notes int
+}
+
+type place struct {
+	path string
+	line int
+}
+
+func (r *corpusReader) readFile(path string) bool {
+	file, err := source.Open(path, r.options)
+	if err != nil {
+		return r.fileFailed("", err)
+	}
+	defer file.Close()
+	format, err := DocumentsIn.Choose(r.options.From, path)
+	if err != nil && r.options.From == "" && (path == source.Stdin || source.Extension(path) == "") {
+		format, err = DocumentsIn.Choose(sniff(file), path)
+	}
+	if err != nil {
+		return r.fileFailed("", err)
+	}
+	for doc, err := range format.ReadDocuments(file) {
+		if _, ofNote := errors.AsType[*casebook.NoteError](err); err != nil && !ofNote {
+			return r.fileFailed(file.Where(), err)
+		}
+		if err == nil {
+			if err = r.admit(doc, file); err != nil {
+				doc = nil
+			}
+		}
+		if r.notes++; !r.yield(doc, err) {
+			return false
+		}
+	}
+	return true
+}
+
+// fileFailed ends the stream only if there is nothing else to save.
+func (r *corpusReader) fileFailed(where string, err error) bool {
+	failure := &casebook.NoteError{Where: where, Err: err}
+	if r.several || r.notes > 0 {
+		return r.yield(nil, failure)
+	}
+	if where != "" {
+		err = fmt.Errorf("%s: %w", where, err)
+	}
+	r.yield(nil, err)
+	return false
+}
+
+func (r *corpusReader) admit(doc *casebook.Document, file *source.File) error {
+	if doc.Lang == "" {
+		doc.Lang = r.options.Lang
+	}
+	if r.options.AllowDuplicates {
+		return nil
+	}
+	if first, found := r.seen[doc.ID]; found {
+		earlier := source.File{Path: first.path, Line: first.line}
+		return file.NoteError(doc.ID, fmt.Errorf("duplicate id, first used at %s; give each note an id of its own", earlier.Where()))
+	}
+	r.seen[doc.ID] = place{file.Path, file.Line}
+	return nil
+}
+
+// sniff names the format of a file whose name does not. It waits for no more than the first bytes of a pipe.
+func sniff(file *source.File) string {
+	_, _ = file.Peek(1)
+	head, _ := file.Peek(file.Buffered())
+	compact := bytes.Join(bytes.Fields(head[:min(len(head), 256)]), nil)
+	switch {
+	case len(compact) == 0 || compact[0] == '{':
+		return "jsonl"
+	case bytes.HasPrefix(compact, []byte("[{")):
+		return "json"
+	case table.HasHeader(head, table.Options{IsHeader: func(h table.Header) bool {
+		columns := findColumns(h, file.Options)
+		return columns.id >= 0 && columns.text >= 0
+	}}):
+		return "csv"
+	}
+	return "txt"
+}

@@ -1,0 +1,125 @@
+package format
+
+import (
+	"errors"
+	"io"
+	"path/filepath"
+
+	"casebook"
+	"casebook/internal/output"
+)
+
+// WriteOptions say how to write. The zero value suits most files.
+type WriteOptions struct {
+	// To names the format. By default it comes from the path's extension.
+	To string
+	// Stdout is written for the paths "" and "-"; nil means the process's own.
+	Stdout io.Writer
+	// Inputs are the files and folders being read, which the output may not replace.
+	Inputs []string
+}
+
+// Writer writes a stream of values to a file that appears, readable by its
+// owner only, when it is closed. Defer Abort, which does nothing after Close.
+type Writer[T any] struct {
+	encoder Encoder[T]
+	target  interface {
+		Close() error
+		Abort()
+	}
+}
+
+// Write adds a value.
+func (w *Writer[T]) Write(value T) error { return w.encoder.Encode(value) }
+
+// Close completes the output and makes it appear.
+func (w *Writer[T]) Close() error {
+	if err := w.encoder.Finish(); err != nil {
+		w.Abort()
+		return err
+	}
+	return w.target.Close()
+}
+
+// Abort discards the output, and leaves an earlier file of that name as it was.
+func (w *Writer[T]) Abort() { w.target.Abort() }
+
+// CreateDocuments starts writing documents. Standard output gets JSONL by default.
+func CreateDocuments(path string, options WriteOptions) (*Writer[*casebook.Document], error) {
+	format, err := options.choose(DocumentsOut, path, "jsonl")
+	if err != nil {
+		return nil, err
+	}
+	if format.EncodeDocuments == nil {
+		if output.IsStdout(path) || options.To == "" && filepath.Ext(path) != "" {
+			return nil, errors.New(format.Name + " is written as a file for each note; use --to " + format.Name + " -o FOLDER")
+		}
+		folder, err := output.CreateFolder(path)
+		if err != nil {
+			return nil, err
+		}
+		return &Writer[*casebook.Document]{folderEncoder{folder, format}, folder}, nil
+	}
+	file, err := options.create(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer[*casebook.Document]{format.EncodeDocuments(file), file}, nil
+}
+
+// CreateAnswers starts writing filled forms. Standard output gets JSONL by default.
+func CreateAnswers(path string, form *casebook.Form, options WriteOptions) (*Writer[*casebook.Sheet], error) {
+	format, err := options.choose(AnswersOut, path, "jsonl")
+	if err != nil {
+		return nil, err
+	}
+	file, err := options.create(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Writer[*casebook.Sheet]{format.EncodeAnswers(file, form), file}, nil
+}
+
+func (o WriteOptions) choose(use Use, path, onStdout string) (Format, error) {
+	if o.To == "" && output.IsStdout(path) {
+		return use.Choose(onStdout, path)
+	}
+	return use.Choose(o.To, path)
+}
+
+func (o WriteOptions) create(path string) (output.Writer, error) {
+	var inputs []string
+	if !output.IsStdout(path) {
+		for _, input := range o.Inputs {
+			files, _ := Files([]string{input}, ReadOptions{}) // reading reports an input that is missing
+			inputs = append(inputs, files...)
+		}
+	}
+	return output.Create(path, o.Stdout, inputs...)
+}
+
+type folderEncoder struct {
+	folder *output.Folder
+	format Format
+}
+
+func (e folderEncoder) Encode(doc *casebook.Document) error {
+	files, err := e.format.DocumentFiles(doc)
+	if err != nil {
+		return &casebook.NoteError{ID: doc.ID, Err: err}
+	}
+	for extension, data := range files {
+		if err := e.folder.WriteFile(doc.ID+extension, data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (folderEncoder) Finish() error { return nil }
+
+// eachValue is an encoder that has nothing to add at the end.
+type eachValue[T any] func(T) error
+
+func (e eachValue[T]) Encode(value T) error { return e(value) }
+func (eachValue[T]) Finish() error          { return nil }
