@@ -5,6 +5,7 @@ import "github.com/spf13/cobra"
 // commands lists the commands, each of which has a file of its own.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.scoreCommand(),
 		a.convertCommand(),
 		group("form", "Check, convert and build forms",
 			a.formConvertCommand(),
