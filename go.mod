@@ -13,6 +13,7 @@ require (
 	github.com/tdewolff/parse/v2 v2.25.0
 	go.yaml.in/yaml/v3 v3.0.6
 	golang.org/x/term v0.49.0
+	pgregory.net/rapid v1.3.0
 )
 
 require (

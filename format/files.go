@@ -73,7 +73,9 @@ func isHidden(name string) bool {
 }
 
 func isCompanion(path string) bool {
-	return slices.ContainsFunc(formats, func(f Format) bool { return slices.Contains(f.Companions, source.Extension(path)) })
+	return slices.ContainsFunc(formats, func(f Format) bool {
+		return slices.Contains(f.Companions, source.Extension(path)) || f.Accompanies != nil && f.Accompanies(path)
+	})
 }
 
 func holdsNotes(path, from string) bool {

@@ -11,6 +11,7 @@ import (
 
 	"casebook"
 	"casebook/format/source"
+	"casebook/internal/output"
 )
 
 // formats lists every format. Where two share an extension, the first that claims the file wins.
@@ -20,6 +21,8 @@ var formats = []Format{
 	{Name: "yaml", Extensions: []string{".yaml", ".yml"}, ReadForm: readFormYAML, EncodeForm: encodeFormYAML},
 	{Name: "csv", Extensions: []string{".csv"}, ReadDocuments: readTable, EncodeDocuments: encodeTable(','), EncodeAnswers: encodeAnswersTable(',')},
 	{Name: "tsv", Extensions: []string{".tsv", ".tab"}, ReadDocuments: readTable, EncodeDocuments: encodeTable('\t'), EncodeAnswers: encodeAnswersTable('\t')},
+	bratFormat,
+	xmiFormat,
 	{Name: "txt", Extensions: []string{".txt", ".text"}, ReadDocuments: readText, DocumentFiles: textFiles},
 	{Name: "table", Extensions: []string{".txt"}, EncodeAnswers: encodeAnswersText},
 }
@@ -32,6 +35,8 @@ type Format struct {
 	Claims func(path string) bool
 	// Companions are extensions of files that the format reads by itself, and that a folder's listing passes over.
 	Companions []string
+	// Accompanies, if set, recognises more such files.
+	Accompanies func(path string) bool
 
 	// ReadDocuments yields a file's documents. An error made by File.NoteError
 	// concerns one note; any other concerns the rest of the file.
@@ -40,6 +45,8 @@ type Format struct {
 	EncodeDocuments func(io.Writer) Encoder[*casebook.Document]
 	// DocumentFiles gives the files of one document by extension, for formats that are folders.
 	DocumentFiles func(*casebook.Document) (map[string][]byte, error)
+	// EncodeFolder writes a folder that also has files which its documents share.
+	EncodeFolder func(*output.Folder) Encoder[*casebook.Document]
 
 	ReadForm      func(*source.File) (*casebook.Form, error)
 	EncodeForm    func(*casebook.Form) ([]byte, error)
@@ -66,10 +73,12 @@ type Use struct {
 // The uses.
 var (
 	DocumentsIn  = Use{"read notes", "--from", func(f Format) bool { return f.ReadDocuments != nil }}
-	DocumentsOut = Use{"write notes", "--to", func(f Format) bool { return f.EncodeDocuments != nil || f.DocumentFiles != nil }}
-	FormsIn      = Use{"read a form", "a file extension", func(f Format) bool { return f.ReadForm != nil }}
-	FormsOut     = Use{"write a form", "--to", func(f Format) bool { return f.EncodeForm != nil }}
-	AnswersOut   = Use{"write answers", "--to", func(f Format) bool { return f.EncodeAnswers != nil }}
+	DocumentsOut = Use{"write notes", "--to", func(f Format) bool {
+		return f.EncodeDocuments != nil || f.DocumentFiles != nil || f.EncodeFolder != nil
+	}}
+	FormsIn    = Use{"read a form", "a file extension", func(f Format) bool { return f.ReadForm != nil }}
+	FormsOut   = Use{"write a form", "--to", func(f Format) bool { return f.EncodeForm != nil }}
+	AnswersOut = Use{"write answers", "--to", func(f Format) bool { return f.EncodeAnswers != nil }}
 )
 
 // Names lists the formats that have this use.

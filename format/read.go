@@ -24,6 +24,7 @@ func ReadDocuments(paths []string, options ReadOptions) iter.Seq2[*casebook.Docu
 			return
 		}
 		r := corpusReader{options: options, several: len(files) > 1, seen: map[string]place{}, yield: yield}
+		r.brat = surveyBrat(paths, files, options)
 		for _, path := range files {
 			if !r.readFile(path) {
 				return
@@ -35,6 +36,7 @@ func ReadDocuments(paths []string, options ReadOptions) iter.Seq2[*casebook.Docu
 type corpusReader struct {
 	options ReadOptions
 	several bool
+	brat    bratFolder
 	seen    map[string]place
 	yield   func(*casebook.Document, error) bool
 	// notes counts what has been yielded, failed notes included.
@@ -58,6 +60,9 @@ func (r *corpusReader) readFile(path string) bool {
 	}
 	if err != nil {
 		return r.fileFailed("", err)
+	}
+	if r.brat.covers(path) {
+		format.ReadDocuments = r.brat.read
 	}
 	for doc, err := range format.ReadDocuments(file) {
 		if _, ofNote := errors.AsType[*casebook.NoteError](err); err != nil && !ofNote {
@@ -111,6 +116,8 @@ func sniff(file *source.File) string {
 	switch {
 	case len(compact) == 0 || compact[0] == '{':
 		return "jsonl"
+	case compact[0] == '<' && bytes.Contains(compact, []byte(":XMI")):
+		return "xmi"
 	case bytes.HasPrefix(compact, []byte("[{")):
 		return "json"
 	case table.HasHeader(head, table.Options{IsHeader: func(h table.Header) bool {

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 
 	"casebook"
+	"casebook/format/source"
 	"casebook/internal/output"
 )
 
@@ -50,13 +52,16 @@ func CreateDocuments(path string, options WriteOptions) (*Writer[*casebook.Docum
 	if err != nil {
 		return nil, err
 	}
-	if format.EncodeDocuments == nil {
+	if format.EncodeDocuments == nil || format.EncodeFolder != nil && !output.IsStdout(path) && !slices.Contains(format.Extensions, source.Extension(path)) {
 		if output.IsStdout(path) || options.To == "" && filepath.Ext(path) != "" {
 			return nil, errors.New(format.Name + " is written as a file for each note; use --to " + format.Name + " -o FOLDER")
 		}
 		folder, err := output.CreateFolder(path)
 		if err != nil {
 			return nil, err
+		}
+		if format.EncodeFolder != nil {
+			return &Writer[*casebook.Document]{format.EncodeFolder(folder), folder}, nil
 		}
 		return &Writer[*casebook.Document]{folderEncoder{folder, format}, folder}, nil
 	}

@@ -14,19 +14,29 @@ import (
 type counting struct {
 	unit     text.Unit
 	shortEOL bool // CRLF counts as one character
+	skipMark bool // the byte order mark does not count
 	remark   string
 }
 
 // countings are tried in order; the quoted texts say which one a file uses.
 var countings = []counting{
 	{unit: text.CodePoints},
-	{text.CodePoints, true, "its offsets count CRLF as one character, as its quoted texts confirm"},
-	{text.UTF16, false, "its offsets count UTF-16 units, as its quoted texts confirm"},
-	{text.UTF16, true, "its offsets count UTF-16 units and CRLF as one, as its quoted texts confirm"},
+	{text.CodePoints, true, false, "its offsets count CRLF as one character, as its quoted texts confirm"},
+	{text.UTF16, false, false, "its offsets count UTF-16 units, as its quoted texts confirm"},
+	{text.UTF16, true, false, "its offsets count UTF-16 units and CRLF as one, as its quoted texts confirm"},
+	{text.CodePoints, false, true, "its offsets do not count the text's byte order mark, as its quoted texts confirm"},
+	{text.CodePoints, true, true, "its offsets count CRLF as one character and no byte order mark, as its quoted texts confirm"},
 }
 
 // converter returns a function from an offset of this counting to a byte offset in s.
 func (c counting) converter(s string) func(int) (int, bool) {
+	if rest, marked := strings.CutPrefix(s, "\uFEFF"); marked && c.skipMark {
+		toBytes := counting{unit: c.unit, shortEOL: c.shortEOL}.converter(rest)
+		return func(offset int) (int, bool) {
+			offset, ok := toBytes(offset)
+			return offset + len(s) - len(rest), ok
+		}
+	}
 	if !c.shortEOL {
 		return text.NewOffsets(s, c.unit).ToBytes
 	}

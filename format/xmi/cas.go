@@ -6,12 +6,13 @@
 package xmi
 
 import (
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tdewolff/parse/v2"
 	lexer "github.com/tdewolff/parse/v2/xml"
@@ -252,11 +253,36 @@ func unescape(raw string, attribute bool) (string, error) {
 	if attribute {
 		raw = attributeSpaces.Replace(raw)
 	}
-	var value string
-	if xml.Unmarshal([]byte("<v>"+strings.ReplaceAll(raw, ">", "&gt;")+"</v>"), &value) != nil {
-		return "", errors.New("holds a character or an entity that XML 1.0 does not allow")
+	var value strings.Builder
+	for {
+		before, rest, escaped := strings.Cut(raw, "&")
+		if value.WriteString(before); !escaped {
+			return value.String(), nil
+		}
+		name, after, closed := strings.Cut(rest, ";")
+		character := characterOf(name)
+		if !closed || character <= 0 || !utf8.ValidRune(character) {
+			return "", errors.New("holds an entity that XML does not allow")
+		}
+		value.WriteRune(character)
+		raw = after
 	}
-	return value, nil
+}
+
+var entities = map[string]rune{"amp": '&', "lt": '<', "gt": '>', "quot": '"', "apos": '\''}
+
+// characterOf also takes the control characters of XML 1.1, which UIMA writes and encoding/xml refuses.
+func characterOf(entity string) rune {
+	digits, numeric := strings.CutPrefix(entity, "#")
+	if !numeric {
+		return entities[entity]
+	}
+	base := 10
+	if hex, ok := strings.CutPrefix(digits, "x"); ok {
+		digits, base = hex, 16
+	}
+	number, _ := strconv.ParseInt(digits, base, 32)
+	return rune(number)
 }
 
 // prefixOf returns the prefix that the root element gives a namespace.
