@@ -25,6 +25,7 @@ var formats = []Format{
 	xmiFormat,
 	{Name: "txt", Extensions: []string{".txt", ".text"}, ReadDocuments: readText, DocumentFiles: textFiles},
 	{Name: "table", Extensions: []string{".txt"}, EncodeAnswers: encodeAnswersText},
+	{Name: "html", Extensions: []string{".html", ".htm"}, EncodeAnswers: encodeAnswersHTML},
 }
 
 // Format is one kind of file. It sets the functions for what it can do.
