@@ -70,7 +70,7 @@ func (p *htmlPage) begin() error {
 	}
 	return pageTemplate().ExecuteTemplate(p.w, "head", map[string]any{
 		"Title": cmp.Or(p.form.Title, p.form.ID),
-		"Style": template.CSS(pageStyle), //nolint:gosec // an embedded constant
+		"Style": template.CSS(pageStyle),
 	})
 }
 
