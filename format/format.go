@@ -23,6 +23,7 @@ var formats = []Format{
 	{Name: "tsv", Extensions: []string{".tsv", ".tab"}, ReadDocuments: readTable, EncodeDocuments: encodeTable('\t'), EncodeAnswers: encodeAnswersTable('\t')},
 	bratFormat,
 	xmiFormat,
+	{Name: "conll", Extensions: []string{".conll", ".iob", ".iob2", ".bio"}, ReadDocuments: readCoNLL, EncodeDocuments: encodeCoNLL},
 	{Name: "txt", Extensions: []string{".txt", ".text"}, ReadDocuments: readText, DocumentFiles: textFiles},
 	{Name: "table", Extensions: []string{".txt"}, EncodeAnswers: encodeAnswersText},
 	{Name: "html", Extensions: []string{".html", ".htm"}, EncodeAnswers: encodeAnswersHTML},
