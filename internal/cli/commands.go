@@ -6,6 +6,7 @@ import "github.com/spf13/cobra"
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.scoreCommand(),
+		a.nerCommand(),
 		a.convertCommand(),
 		group("form", "Check, convert and build forms",
 			a.formConvertCommand(),
