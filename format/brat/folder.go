@@ -30,6 +30,8 @@ var configFiles = []string{annotationConf, visualConf, "tools.conf", "kb_shortcu
 type Writer struct {
 	// Config, if set, declares types to offer besides those that the documents use.
 	Config *Config
+	// Prefix goes before the name of the next document's files. brat lists them by name.
+	Prefix string
 
 	put     func(name string, data []byte) error
 	used    usage
@@ -74,7 +76,7 @@ func FileName(id string) string {
 }
 
 func (w *Writer) write(doc *casebook.Document, annotator string) error {
-	folder, stem := "", FileName(doc.ID)
+	folder, stem := "", w.Prefix+FileName(doc.ID)
 	if annotator != "" {
 		folder = annotator + "/"
 	}

@@ -7,6 +7,10 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.scoreCommand(),
 		a.nerCommand(),
+		a.sampleCommand(),
+		a.assignCommand(),
+		a.agreeCommand(),
+		a.consensusCommand(),
 		a.convertCommand(),
 		group("form", "Check, convert and build forms",
 			a.formConvertCommand(),
