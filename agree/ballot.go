@@ -28,8 +28,8 @@ type dispute struct {
 	marks    []mark
 	// belief is the chance that each token has the label: its share of the vote until a model is fitted.
 	belief []float64
-	// weights says how much each annotator's word counts, and misses how often they overlook the label.
-	weights, misses []float64
+	// weights says how much each annotator's word counts, and finds how much of the label they find.
+	weights, finds []float64
 }
 
 // beliefAt is the belief about the dispute's i-th token, which may lie outside it.
@@ -84,7 +84,7 @@ func newBallot(panel Panel) ballot {
 
 func (d *dispute) startFromShares(people int) {
 	d.belief = make([]float64, d.to-d.from)
-	d.weights, d.misses = slices.Repeat([]float64{1}, people), make([]float64, people)
+	d.weights, d.finds = slices.Repeat([]float64{1}, people), make([]float64, people)
 	for _, row := range d.votes(people) {
 		for i, v := range row {
 			d.belief[i] += v.sure / float64(people)

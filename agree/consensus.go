@@ -236,10 +236,10 @@ func (j *judge) choose(works []Work, d *dispute, candidates []*candidate, votes 
 			c.scoreByBelief(d, votes)
 		}
 	}
-	// A span that everyone drew has no rivals.
+	// What is already chosen has no rivals, though a quorum may nest one span in another.
 	for _, sure := range candidates {
 		for _, c := range candidates {
-			if len(sure.drawn) == len(works) && !sure.irregular && c.from < sure.to && sure.from < c.to {
+			if chosen[keyOf(sure.span)] && len(c.drawn) < quorum && shared(c.span, sure.span) > 0 {
 				c.score = 0
 			}
 		}
@@ -251,18 +251,19 @@ func (j *judge) choose(works []Work, d *dispute, candidates []*candidate, votes 
 }
 
 // corroborated keeps what one person alone marked out of the consensus, unless
-// the others miss so much that their silence says nothing.
+// each of the others finds so much less that their silence says little.
 func (d *dispute) corroborated(backers []mark) bool {
+	const fraction = 2.0 / 3
 	if len(backers) > 1 {
 		return true
 	}
-	allMiss := 1.0
-	for w, miss := range d.misses {
-		if w != backers[0].work {
-			allMiss *= miss
+	lone := backers[0].work
+	for w, finds := range d.finds {
+		if w != lone && finds > fraction*d.finds[lone] {
+			return false
 		}
 	}
-	return allMiss > 0.5
+	return true
 }
 
 // confidenceOf discounts the model's belief by the chance that every supporter is mistaken.

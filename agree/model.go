@@ -14,8 +14,10 @@ const (
 	teamTokens = 50
 	// wordTokens is how many tokens a word's rate borrows from its label's.
 	wordTokens = 5
-	// likeMinded is the assumed correlation of two people's mistakes: what misleads one tends to mislead the next.
-	likeMinded = 0.1
+	// What misleads one person tends to mislead the next. So a crowd of more than
+	// independent people is discounted by likeMinded for each further one.
+	independent = 3
+	likeMinded  = 0.1
 )
 
 // tally counts marked tokens among true ones, and among the others.
@@ -74,7 +76,7 @@ type model struct {
 	team     tally
 }
 
-// fit sets the belief and the misses of each dispute between two or more people.
+// fit sets the beliefs and weights of each dispute between two or more people.
 func fit(ballots []ballot) {
 	m := newModel(ballots)
 	for range rounds {
@@ -206,14 +208,14 @@ func (m *model) judge(t trial) {
 	for i := range odds {
 		odds[i] = logit(base) + t.wordingOdds(i, base)
 	}
-	independence := 1 / (1 + likeMinded*float64(len(t.votes)-1))
+	worth := 1 / (1 + likeMinded*float64(max(len(t.votes)-independent, 0)))
 	for w, row := range t.votes {
 		rates := m.ratesOf(t, w)
 		marked, silent := rates.weights()
-		t.misses[w], t.weights[w] = 1-rates.sensitivity(), marked-silent
+		t.finds[w], t.weights[w] = rates.sensitivity(), marked-silent
 		for i, v := range row {
 			// A doubtful mark lies between a mark and silence.
-			odds[i] += independence * (silent + v.sure*(marked-silent))
+			odds[i] += worth * (silent + v.sure*(marked-silent))
 		}
 	}
 	for i := range odds {
