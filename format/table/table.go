@@ -21,7 +21,7 @@ import (
 const MaxColumns = 100_000
 
 const (
-	delimiters = ",\t;|"
+	delimiters = "\t,;|"
 	// maxTitleRows is how far down the header is looked for.
 	maxTitleRows = 30
 )
@@ -164,6 +164,22 @@ func (r *Reader) Next() ([]string, error) {
 			}
 		}
 		return cells, nil
+	}
+}
+
+// Each visits the remaining rows, and stops at the first error.
+func (r *Reader) Each(visit func(row []string) error) error {
+	for {
+		row, err := r.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = visit(row)
+		}
+		if err != nil {
+			return err
+		}
 	}
 }
 
