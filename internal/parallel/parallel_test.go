@@ -1,0 +1,56 @@
+package parallel
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func TestMapKeepsOrderOnAnyNumberOfWorkers(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		items := rapid.SliceOfN(rapid.IntRange(0, 5), 0, 300).Draw(t, "items")
+		got, err := Collect(MapN(rapid.IntRange(1, 8).Draw(t, "workers"), Values(items), func(n int) (int, error) {
+			for range n {
+				runtime.Gosched()
+			}
+			return n, nil
+		}))
+		if err != nil || !slices.Equal(got, items) {
+			t.Fatalf("got %v, %v", got, err)
+		}
+	})
+}
+
+func TestErrorsKeepTheirPlace(t *testing.T) {
+	unread, failed := errors.New("unread"), errors.New("failed")
+	items := func(yield func(int, error) bool) {
+		_ = yield(1, nil) && yield(2, unread) && yield(2, nil) && yield(3, nil)
+	}
+	var got []error
+	for _, err := range Map(items, func(n int) (int, error) { return n, map[int]error{2: failed}[n] }) {
+		got = append(got, err)
+	}
+	if want := []error{nil, unread, failed, nil}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestStoppingEndsAnEndlessStream(t *testing.T) {
+	const workers = 2
+	var read atomic.Int64
+	endless := func(yield func(int, error) bool) {
+		for yield(0, nil) {
+			read.Add(1)
+		}
+	}
+	for range MapN(workers, endless, func(n int) (int, error) { return n, nil }) {
+		break
+	}
+	if read.Load() > 2*workers*aheadPerWorker {
+		t.Errorf("read %d items to yield one", read.Load())
+	}
+}
