@@ -16,7 +16,7 @@ import (
 var layers = []string{
 	"bench", "cmd", "internal/cli", "internal/web", // entry
 	"internal/jobs", "internal/project", // state
-	"formgen", "augment", "fill", "deid", "preannotate", "agree", "sample", "score", // tasks
+	"formgen", "augment", "fill", "deid", "preannotate", "agree", "sample", "score", "stats", // tasks
 	"ner", "ner/linear", "extract", // reading text
 	"encoder", "llm", "vocab", "format", "lang", "metric", "text", // parts
 	".",        // vocabulary

@@ -32,6 +32,8 @@ type structure struct {
 	offset   int    // in the source, for errors
 }
 
+func (s *structure) isSofa() bool { return s.kind.is(casPackage, "Sofa") }
+
 func (s *structure) lookup(name string) (string, bool) {
 	for _, f := range s.features {
 		if f.name == name {
@@ -203,16 +205,14 @@ func (s *scanner) endOfTag(void bool, end int) error {
 	s.pool, current.features = current.features[len(current.features):], slices.Clip(current.features)
 	current.kind, current.id, s.innerStart = s.kindOf(current), current.get(s.idName), end
 	s.structures = append(s.structures, current)
-	if current.id == "" || current.id == "0" { // id 0 is null
+	// Id 0 is null. Sofas are kept apart, because some E3C files give an annotation the id of their sofa.
+	if current.id == "" || current.id == "0" || current.isSofa() {
 		return nil
 	}
-	earlier := s.byID[current.id]
-	if earlier != nil && (isSpan(earlier) || isSpan(current)) {
+	if s.byID[current.id] != nil {
 		return s.errorAt(current.offset, "xmi:id %s is used twice", current.id)
 	}
-	if earlier == nil || current.kind.is(casPackage, "Sofa") {
-		s.byID[current.id] = current
-	}
+	s.byID[current.id] = current
 	return nil
 }
 

@@ -45,7 +45,7 @@ func Render(doc *casebook.Document, stem string, types *TypeSystem) (string, err
 	e.editSpans()
 	e.editRelations()
 	e.editNote(note, stem)
-	e.structures = slices.DeleteFunc(e.structures, func(s *structure) bool { return e.removed[s.id] })
+	e.structures = slices.DeleteFunc(e.structures, func(s *structure) bool { return e.removed[s.id] && !s.isSofa() })
 	e.index()
 	if types != nil {
 		types.add(e.cas)
@@ -67,10 +67,11 @@ func (e *editor) open() (note extras, err error) {
 	if err != nil {
 		return note, err
 	}
-	sofa := c.byID[sofaID]
-	if sofa == nil {
+	at := slices.IndexFunc(c.structures, func(s *structure) bool { return s.isSofa() && s.id == sofaID })
+	if at < 0 {
 		return note, fmt.Errorf("it has no sofa %q", sofaID)
 	}
+	sofa := c.structures[at]
 	allowed := []byte(e.now.Text)
 	note.Forbidden = map[int]string{}
 	for at, character := range e.now.Text {
@@ -84,8 +85,8 @@ func (e *editor) open() (note extras, err error) {
 		c.byID["2"].set("end", strconv.Itoa(e.offsets.Len()))
 		c.byID["2"].set("language", cmp.Or(e.now.Lang, unspecified))
 	}
-	for id := range c.byID {
-		number, _ := strconv.Atoi(id)
+	for _, s := range c.structures {
+		number, _ := strconv.Atoi(s.id)
 		e.lastID = max(e.lastID, number)
 	}
 	e.reading, err = c.read(sofa)

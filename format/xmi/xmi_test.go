@@ -34,8 +34,9 @@ func wrap(text, structures string) string {
 		structures + `<a:Sofa x:id="1" sofaID="_InitialView" sofaString="` + text + `"/><a:View sofa="1" members="2 3"/></x:XMI>`
 }
 
+// linked has a span with the id of the sofa, and a value that looks like the id of a link.
 const linked = `<b:Token x:id="9" sofa="1" begin="0" end="2"/>
-<b:TIMEX3 x:id="5" sofa="1" begin="0" end="2" value="7"/>
+<b:TIMEX3 x:id="1" sofa="1" begin="0" end="2" value="7"/>
 <b:EVENT x:id="2" sofa="1" begin="3" end="5" polarity="POS" TLINK=""/>
 <b:RML x:id="3" sofa="1" begin="7" end="10" PERTAINSTO="7"/><b:RMLPERTAINSTOLink x:id="7" role="PERTAINS" target="2"/>
 <b:PHI x:id="4" sofa="1" begin="11" end="14" kind="NAME"><source>a &amp; b</source><source>c</source></b:PHI>
@@ -89,7 +90,7 @@ func TestFaultsNameTheirLineAndNotTheText(t *testing.T) {
 	for source, want := range map[string]string{
 		wrap("Rossi", `<b:E x:id="2" sofa="1" begin="0" end="9"/>`):  "not a range",
 		wrap("😀Rossi", `<b:E x:id="2" sofa="1" begin="1" end="3"/>`): "not a range",
-		wrap("Rossi", `<b:E x:id="1" sofa="1" end="1"/>`):            "used twice",
+		wrap("Rossi", `<b:E x:id="2"/><b:E x:id="2"/>`):              "used twice",
 		wrap("Rossi &nbsp;", ""):                                     "does not allow",
 		wrap("Rossi", "<b:E>"):                                       "does not match",
 		whole[:strings.Index(whole, "Rossi")+5]:                      "cut short",
@@ -140,9 +141,9 @@ func elements(t *testing.T, source string) (all []any) {
 
 func TestPublicFilesAreWrittenAsTheyWere(t *testing.T) {
 	files := 0
-	for _, root := range []string{"formats", "data/e3c/it/layer1"} {
+	for _, root := range []string{"formats", "data/e3c/es/layer1"} {
 		_ = filepath.WalkDir(shareddata.Path(t, root), func(path string, _ fs.DirEntry, _ error) error {
-			if filepath.Ext(path) != ".xmi" && !strings.Contains(path, "IT10") {
+			if filepath.Ext(path) != ".xmi" && !strings.Contains(path, "ES10") {
 				return nil
 			}
 			source, _ := os.ReadFile(path)

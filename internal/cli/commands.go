@@ -12,6 +12,7 @@ func (a *app) commands() []*cobra.Command {
 		a.agreeCommand(),
 		a.consensusCommand(),
 		a.convertCommand(),
+		a.statsCommand(),
 		group("form", "Check, convert and build forms",
 			a.formConvertCommand(),
 		),
