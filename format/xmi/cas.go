@@ -65,9 +65,11 @@ type cas struct {
 	source     string
 	root       structure
 	structures []*structure
-	byID       map[string]*structure
-	kinds      map[string]*kind // by tag
-	idName     string           // "xmi:id", under whatever prefix the file gives XMI
+	// Annotations are kept apart from other structures, and sofas from both,
+	// because some E3C files give an annotation the id of a link or a sofa.
+	annotations, byID map[string]*structure
+	kinds             map[string]*kind // by tag
+	idName            string           // "xmi:id", under whatever prefix the file gives XMI
 	// texts says where the sofaString of each sofa lies in the source.
 	texts map[*structure][2]int
 }
@@ -106,7 +108,7 @@ func parseCAS(source string) (*cas, error) {
 	const bytesPerStructure = 80
 	n := len(source) / bytesPerStructure
 	s := &scanner{input: parse.NewInputString(source), cas: &cas{
-		source: source, byID: make(map[string]*structure, n), structures: make([]*structure, 0, n),
+		source: source, annotations: make(map[string]*structure, n), byID: map[string]*structure{}, structures: make([]*structure, 0, n),
 		kinds: map[string]*kind{}, texts: map[*structure][2]int{},
 	}}
 	tokens := lexer.NewLexer(s.input)
@@ -205,14 +207,17 @@ func (s *scanner) endOfTag(void bool, end int) error {
 	s.pool, current.features = current.features[len(current.features):], slices.Clip(current.features)
 	current.kind, current.id, s.innerStart = s.kindOf(current), current.get(s.idName), end
 	s.structures = append(s.structures, current)
-	// Id 0 is null. Sofas are kept apart, because some E3C files give an annotation the id of their sofa.
-	if current.id == "" || current.id == "0" || current.isSofa() {
+	if current.id == "" || current.id == "0" || current.isSofa() { // id 0 is null
 		return nil
 	}
-	if s.byID[current.id] != nil {
+	index := s.byID
+	if current.get("sofa") != "" {
+		index = s.annotations
+	}
+	if index[current.id] != nil {
 		return s.errorAt(current.offset, "xmi:id %s is used twice", current.id)
 	}
-	s.byID[current.id] = current
+	index[current.id] = current
 	return nil
 }
 
@@ -309,8 +314,8 @@ func (c *cas) kindOf(s *structure) *kind {
 	return c.kinds[s.tag]
 }
 
-// resolve returns the structures that a feature's value names, through any
-// array or list. It returns nil if the value is not made of ids.
+// resolve returns the structures other than annotations that a feature's value
+// names, through any array or list. It returns nil if the value is not made of their ids.
 func (c *cas) resolve(value string) []*structure {
 	if value == "" || value[0] < '0' || value[0] > '9' {
 		return nil

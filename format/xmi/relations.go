@@ -19,11 +19,11 @@ func (r *reading) readRelations() {
 			links[s] = false
 		}
 		if from := s.get("Governor"); from != "" {
-			r.relate(relationSource{structure: s}, r.byID[from], r.byID[s.get("Dependent")], "value", "label")
+			r.relate(relationSource{structure: s}, r.annotations[from], r.annotations[s.get("Dependent")], "value", "label")
 		}
 		if from := r.byID[s.get("arg1")]; from != nil {
 			if to := r.byID[s.get("arg2")]; to != nil {
-				r.relate(relationSource{structure: s}, r.byID[from.get("argument")], r.byID[to.get("argument")], "category")
+				r.relate(relationSource{structure: s}, r.annotations[from.get("argument")], r.annotations[to.get("argument")], "category")
 			}
 		}
 	}
@@ -53,7 +53,7 @@ func (r *reading) readLinks(links map[*structure]bool, byName bool) {
 			r.linkFeatures[hostFeature{host, f.name}] = true
 			for _, link := range targets {
 				links[link] = true
-				r.relate(relationSource{link, hostFeature{host, f.name}}, host, r.byID[link.get("target")], "role")
+				r.relate(relationSource{link, hostFeature{host, f.name}}, host, r.annotations[link.get("target")], "role")
 			}
 		}
 	}

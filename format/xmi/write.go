@@ -29,7 +29,7 @@ type editor struct {
 	offsets  *text.Offsets
 	lastID   int
 	added    []*structure
-	removed  map[string]bool
+	removed  map[*structure]bool
 	ends     map[string]*structure // by span id
 	err      error
 }
@@ -37,7 +37,7 @@ type editor struct {
 // Render returns a document as XMI, and adds the types that it uses to types,
 // which may be nil. The stem is the name under which the file will be saved.
 func Render(doc *casebook.Document, stem string, types *TypeSystem) (string, error) {
-	e := &editor{now: doc, offsets: text.NewOffsets(doc.Text, text.UTF16), removed: map[string]bool{}, ends: map[string]*structure{}}
+	e := &editor{now: doc, offsets: text.NewOffsets(doc.Text, text.UTF16), removed: map[*structure]bool{}, ends: map[string]*structure{}}
 	note, err := e.open()
 	if err != nil {
 		return "", fmt.Errorf("the XMI that it keeps in ext is damaged: %w", err)
@@ -45,7 +45,7 @@ func Render(doc *casebook.Document, stem string, types *TypeSystem) (string, err
 	e.editSpans()
 	e.editRelations()
 	e.editNote(note, stem)
-	e.structures = slices.DeleteFunc(e.structures, func(s *structure) bool { return e.removed[s.id] && !s.isSofa() })
+	e.structures = slices.DeleteFunc(e.structures, func(s *structure) bool { return e.removed[s] })
 	e.index()
 	if types != nil {
 		types.add(e.cas)
@@ -82,8 +82,8 @@ func (e *editor) open() (note extras, err error) {
 	}
 	sofa.set("sofaString", string(allowed))
 	if note.Whole {
-		c.byID["2"].set("end", strconv.Itoa(e.offsets.Len()))
-		c.byID["2"].set("language", cmp.Or(e.now.Lang, unspecified))
+		c.annotations["2"].set("end", strconv.Itoa(e.offsets.Len()))
+		c.annotations["2"].set("language", cmp.Or(e.now.Lang, unspecified))
 	}
 	for _, s := range c.structures {
 		number, _ := strconv.Atoi(s.id)
@@ -106,7 +106,7 @@ func (e *editor) create(pkg, name string) *structure {
 	s := &structure{tag: prefix + ":" + name, id: strconv.Itoa(e.lastID)}
 	s.kind = e.kindOf(s)
 	s.set(e.idName, s.id)
-	e.added, e.byID[s.id] = append(e.added, s), s
+	e.added = append(e.added, s)
 	return s
 }
 
@@ -131,15 +131,15 @@ func (e *editor) createSpan(span *casebook.Span, packages map[string]string) *st
 func (e *editor) editSpans() {
 	before, packages := map[string]int{}, map[string]string{}
 	for i, span := range e.doc.Spans {
-		before[span.ID], packages[e.spans[i].kind.name], e.removed[e.spans[i].id] = i, e.spans[i].kind.pkg, true
+		before[span.ID], packages[e.spans[i].kind.name], e.removed[e.spans[i]] = i, e.spans[i].kind.pkg, true
 	}
 	for i := range e.now.Spans {
 		span := &e.now.Spans[i]
 		var s *structure
-		if j, ok := before[span.ID]; ok && e.removed[e.spans[j].id] && e.doc.Spans[j].Label == span.Label &&
+		if j, ok := before[span.ID]; ok && e.removed[e.spans[j]] && e.doc.Spans[j].Label == span.Label &&
 			(e.doc.Spans[j].Status == casebook.Rejected) == (span.Status == casebook.Rejected) {
 			s = e.spans[j]
-			delete(e.removed, s.id)
+			delete(e.removed, s)
 		} else {
 			s = e.createSpan(span, packages)
 		}
@@ -213,7 +213,7 @@ func (e *editor) editRelations() {
 		endsBefore[span.ID] = e.spans[i].id
 	}
 	for i, rel := range e.doc.Relations {
-		before[key{rel.ID, rel.Label, endsBefore[rel.From], endsBefore[rel.To]}], e.removed[e.sources[i].id] = i, true
+		before[key{rel.ID, rel.Label, endsBefore[rel.From], endsBefore[rel.To]}], e.removed[e.sources[i].structure] = i, true
 	}
 	for _, rel := range e.now.Relations {
 		from, to := e.ends[rel.From], e.ends[rel.To]
@@ -223,9 +223,9 @@ func (e *editor) editRelations() {
 		}
 		var s *structure
 		var said casebook.Attrs
-		if i, ok := before[key{rel.ID, rel.Label, from.id, to.id}]; ok && e.removed[e.sources[i].id] {
+		if i, ok := before[key{rel.ID, rel.Label, from.id, to.id}]; ok && e.removed[e.sources[i].structure] {
 			s, said = e.sources[i].structure, e.doc.Relations[i].Attrs
-			delete(e.removed, s.id)
+			delete(e.removed, s)
 			maps.DeleteFunc(said, func(name, _ string) bool { return s.get(name) == "" })
 		} else {
 			s = e.create(customPackage, relationType)
@@ -238,20 +238,20 @@ func (e *editor) editRelations() {
 		})
 	}
 	for _, source := range e.sources {
-		if source.host != nil && e.removed[source.id] {
-			source.host.set(source.name, e.without(source.host.get(source.name)))
+		if source.host != nil && e.removed[source.structure] {
+			source.host.set(source.name, e.without(source.host.get(source.name), nil))
 		}
 	}
 }
 
-// without returns a list of ids without the removed ones.
-func (e *editor) without(ids string) string {
-	return strings.Join(slices.DeleteFunc(strings.Fields(ids), func(id string) bool { return e.removed[id] }), " ")
+// without returns a list of ids without the removed ones. An id is that of one of the annotations, if it can be.
+func (e *editor) without(ids string, annotations map[string]*structure) string {
+	return strings.Join(slices.DeleteFunc(strings.Fields(ids), func(id string) bool { return e.removed[cmp.Or(annotations[id], e.byID[id])] }), " ")
 }
 
 func (e *editor) editNote(x extras, stem string) {
 	if old := e.noteStructure(); old != nil {
-		e.removed[old.id] = true
+		e.removed[old] = true
 	}
 	e.doc.Lang, e.doc.Meta = "", nil
 	e.readMeta()
@@ -276,7 +276,7 @@ func (e *editor) index() {
 			continue
 		}
 		at = min(at, i)
-		members := []string{e.without(s.get("members"))}
+		members := []string{e.without(s.get("members"), e.annotations)}
 		for _, added := range e.added {
 			if s.get("sofa") == e.sofa.id {
 				members = append(members, added.id)

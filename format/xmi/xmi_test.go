@@ -34,13 +34,13 @@ func wrap(text, structures string) string {
 		structures + `<a:Sofa x:id="1" sofaID="_InitialView" sofaString="` + text + `"/><a:View sofa="1" members="2 3"/></x:XMI>`
 }
 
-// linked has a span with the id of the sofa, and a value that looks like the id of a link.
+// linked has spans with the ids of the sofa and of a link, and a value that looks like the id of a link.
 const linked = `<b:Token x:id="9" sofa="1" begin="0" end="2"/>
 <b:TIMEX3 x:id="1" sofa="1" begin="0" end="2" value="7"/>
 <b:EVENT x:id="2" sofa="1" begin="3" end="5" polarity="POS" TLINK=""/>
 <b:RML x:id="3" sofa="1" begin="7" end="10" PERTAINSTO="7"/><b:RMLPERTAINSTOLink x:id="7" role="PERTAINS" target="2"/>
-<b:PHI x:id="4" sofa="1" begin="11" end="14" kind="NAME"><source>a &amp; b</source><source>c</source></b:PHI>
-<b:Rel x:id="8" sofa="1" begin="3" end="5" Governor="4" Dependent="2" value="has" sure="no"/>`
+<b:PHI x:id="7" sofa="1" begin="11" end="14" kind="NAME"><source>a &amp; b</source><source>c</source></b:PHI>
+<b:Rel x:id="8" sofa="1" begin="3" end="5" Governor="7" Dependent="2" value="has" sure="no"/>`
 
 func TestSpansLabelsAndRelations(t *testing.T) {
 	doc, _, err := Parse("n", wrap("&#128512; Hb&#13;&#10;9.1 Ana", linked))
@@ -54,7 +54,7 @@ func TestSpansLabelsAndRelations(t *testing.T) {
 	if want := []string{"TIMEX3 😀 7", "EVENT Hb ", "RML 9.1 ", "NAME Ana a & b|c"}; !slices.Equal(spans, want) {
 		t.Errorf("spans are %q", spans)
 	}
-	want := []casebook.Relation{{ID: "8", Label: "has", From: "4", To: "2", Attrs: casebook.Attrs{"sure": "no"}}, {ID: "7", Label: "PERTAINS", From: "3", To: "2"}}
+	want := []casebook.Relation{{ID: "8", Label: "has", From: "7", To: "2", Attrs: casebook.Attrs{"sure": "no"}}, {ID: "7", Label: "PERTAINS", From: "3", To: "2"}}
 	if !reflect.DeepEqual(doc.Relations, want) {
 		t.Errorf("relations are %+v", doc.Relations)
 	}
