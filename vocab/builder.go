@@ -7,10 +7,11 @@ import (
 
 // Builder gathers concepts from any number of sources. The zero value is empty and ready.
 type Builder struct {
-	entries []*Entry
-	byID    map[string]*Entry
-	terms   map[string][]termList
-	builtIn int // how many of the first entries come from the lexicon
+	entries       []*Entry
+	byID          map[string]*Entry
+	terms         map[string][]termList
+	abbreviations []Abbreviation
+	builtIn       int // how many of the first entries come from the lexicon
 }
 
 // Entry is a concept under construction. Sources may add to it in any order.
@@ -68,7 +69,7 @@ func (b *Builder) addTerms(entry *Entry, lang, list string) {
 // Build links the concepts. The builder must not be used afterwards.
 func (b *Builder) Build() *Vocabulary {
 	b.mergeWithLexicon()
-	v := &Vocabulary{byID: make(map[string]*Concept, len(b.entries)), terms: b.terms}
+	v := &Vocabulary{byID: make(map[string]*Concept, len(b.entries)), terms: b.terms, abbreviations: b.abbreviations}
 	for _, entry := range b.entries {
 		if entry.sameAs == nil {
 			entry.concept = &Concept{ID: entry.ID, Name: entry.Name, Kind: entry.Kind, Index: int32(len(v.concepts))}

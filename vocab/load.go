@@ -43,7 +43,7 @@ func (b *Builder) AddFile(path, encoding string) error {
 	if published || err != nil {
 		return err
 	}
-	return withFile(path, encoding, b.addTermTable)
+	return withFile(path, encoding, b.addTable)
 }
 
 // withFile opens a file for read, and adds the place to its error.

@@ -10,10 +10,11 @@ const AnyLanguage = "any"
 
 // Vocabulary is a set of concepts with their terms. It is safe for concurrent use.
 type Vocabulary struct {
-	concepts []*Concept
-	byID     map[string]*Concept
-	entries  []*Entry // parallel to concepts
-	terms    map[string][]termList
+	concepts      []*Concept
+	byID          map[string]*Concept
+	entries       []*Entry // parallel to concepts
+	terms         map[string][]termList
+	abbreviations []Abbreviation
 }
 
 // Concept returns the concept with the given id or code, or nil.

@@ -1,0 +1,136 @@
+package vocab
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"casebook/format/source"
+	"casebook/format/table"
+)
+
+// ICD-10 tables differ by country and publisher, and several have no header. So
+// a row is read by its content: its most exact code, and the first title after it.
+
+var (
+	icdCode = regexp.MustCompile(`^([A-Z]\d[\dA-Z])\.?([\dA-Z]{0,4})[-.+*†!]*$`)
+	// fixedWidth matches the lines of the CMS code and order files.
+	fixedWidth = regexp.MustCompile(`^(?:\d{5} )?([A-Z]\d[\dA-Z][\dA-Z.]{0,5}) +(?:[01] .{60} )?(\pL.*)$`)
+	// optional matches words in brackets, which ICD-10 says may be present or absent.
+	optional = regexp.MustCompile(` ?(\([^()]*\)|\[[^\[\]]*\])`)
+)
+
+// icdRow returns a line's code, with its dot, and its title; both are empty if it has none.
+func icdRow(line string) (code, title string) {
+	cells := splitCells(line)
+	if parts := fixedWidth.FindStringSubmatch(line); parts != nil && !strings.ContainsAny(line, "\t|") {
+		cells = parts[1:]
+	}
+	for _, cell := range cells {
+		if parts := icdCode.FindStringSubmatch(cell); parts != nil {
+			if exact := strings.TrimSuffix(parts[1]+"."+parts[2], "."); len(exact) >= len(code) {
+				code = exact
+			}
+		} else if code != "" && isTitle(cell) {
+			return code, cell
+		}
+	}
+	return "", ""
+}
+
+func isTitle(cell string) bool {
+	letters := 0
+	for _, r := range cell {
+		if unicode.IsLetter(r) {
+			letters++
+		}
+	}
+	return letters > 2
+}
+
+// splitCells splits a line at whichever delimiter comes first, outside quotes.
+func splitCells(line string) []string {
+	delimiter, quoted := rune(0), false
+	var cells []string
+	var cell strings.Builder
+	for _, r := range line {
+		switch {
+		case r == '"':
+			quoted = !quoted
+		case !quoted && (r == delimiter || delimiter == 0 && strings.ContainsRune("\t;,|", r)):
+			delimiter, cells = r, append(cells, strings.TrimSpace(cell.String()))
+			cell.Reset()
+		default:
+			cell.WriteRune(r)
+		}
+	}
+	return append(cells, strings.TrimSpace(cell.String()))
+}
+
+// isICD10 wants codes on most lines, and a short one among them: MeSH ids look like the longest codes.
+func isICD10(head []byte) bool {
+	lines, coded, short := headLines(head), 0, false
+	for _, line := range lines {
+		if code, _ := icdRow(line); code != "" {
+			coded, short = coded+1, short || len(code) <= len("A00.00")
+		} else if table.Header(splitCells(line)).Find("kind", "parents", "facts", "synonyms", "lang", "en") >= 0 {
+			return false // a term table with ids that look alike
+		}
+	}
+	return short && 2*coded >= len(lines)
+}
+
+func (b *Builder) addICD10(file *source.File) error {
+	return eachLine(file, func(line string) error {
+		code, title := icdRow(line)
+		// Chapters V to Y list external causes, such as traffic accidents, and Z reasons for a visit.
+		if code == "" || code[0] >= 'V' {
+			return nil
+		}
+		entry := b.Entry("ICD10:" + code)
+		if entry.Kind = Disease; code[0] == 'R' {
+			entry.Kind = Finding
+		}
+		if len(code) > len("A00") {
+			entry.Parents = append(entry.Parents, "ICD10:"+strings.TrimSuffix(code[:len(code)-1], "."))
+		}
+		for _, term := range titleForms(title) {
+			b.addImported(entry, AnyLanguage, term)
+		}
+		return nil
+	})
+}
+
+// titleForms returns the ways in which a note may write a title: as it is, without
+// "unspecified", with or without its optional words, and without commas.
+func titleForms(title string) []string {
+	if title == strings.ToUpper(title) && strings.Contains(title, " ") {
+		title = strings.ToLower(title)
+	}
+	words := strings.Fields(title)
+	core := strings.Join(words, " ")
+	for n := 1; n <= 3 && n < len(words); n++ {
+		if isTableWord("unspecified", strings.Join(words[len(words)-n:], " ")) {
+			core = strings.TrimRight(strings.Join(words[:len(words)-n], " "), " ,-–")
+		}
+	}
+	forms := []string{core, strings.TrimSpace(optional.ReplaceAllString(core, "")), strings.Map(dropBrackets, core), title}
+	for _, form := range forms[:3] {
+		forms = append(forms, strings.ReplaceAll(form, ",", ""))
+	}
+	var distinct []string
+	for _, form := range forms {
+		if !slices.Contains(distinct, form) {
+			distinct = append(distinct, form)
+		}
+	}
+	return distinct
+}
+
+func dropBrackets(r rune) rune {
+	if strings.ContainsRune("()[]", r) {
+		return -1
+	}
+	return r
+}
