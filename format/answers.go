@@ -28,7 +28,7 @@ func ReadAnswersWith(path string, options ReadOptions) ([]casebook.Filled, error
 		return nil, fmt.Errorf("%s: answers are read from JSONL, not %s; write them with -o NAME.jsonl", path, format.Name)
 	}
 	var all []casebook.Filled
-	for filled, err := range readLines(file, decodeFilled) {
+	for filled, err := range readRecords(file, decodeFilled) {
 		if failure, ok := errors.AsType[*casebook.NoteError](err); ok {
 			return nil, errors.New(failure.Error())
 		} else if err != nil {

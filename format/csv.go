@@ -16,9 +16,6 @@ import (
 	"casebook/format/table"
 )
 
-// metaDateAsWritten keeps a date that could not be made ISO 8601.
-const metaDateAsWritten = "date_as_written"
-
 // columnList has a line for each role: the role, then its usual names, best first.
 //
 //go:embed columns.tsv
@@ -56,8 +53,7 @@ type noteTable struct {
 	noteColumns
 	file *source.File
 	// metaKeys has the key of each column that goes to Meta, and "" for the others.
-	metaKeys     []string
-	warnedOfDate bool
+	metaKeys []string
 }
 
 func newNoteTable(header table.Header, file *source.File) (*noteTable, error) {
@@ -115,27 +111,12 @@ func (t *noteTable) document(row []string) (*casebook.Document, error) {
 		if key == "" || value == "" {
 			continue
 		}
-		if column == t.date {
-			key, value = t.readDate(value)
-		}
 		if doc.Meta == nil {
 			doc.Meta = casebook.Meta{}
 		}
 		doc.Meta[key] = value
 	}
 	return doc, nil
-}
-
-func (t *noteTable) readDate(cell string) (key, value string) {
-	date, err := table.ParseDate(cell, t.file.DateOrder)
-	if err == nil {
-		return casebook.MetaDate, date
-	}
-	if !t.warnedOfDate {
-		t.file.Warnf("this note, and any like it, is left without a date: %v", err)
-		t.warnedOfDate = true
-	}
-	return metaDateAsWritten, cell
 }
 
 func readTable(file *source.File) iter.Seq2[*casebook.Document, error] {

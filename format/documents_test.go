@@ -69,6 +69,9 @@ func TestNotesAsSaved(t *testing.T) {
 	}{
 		{"a.JSONL", "\ufeff\r\n" + line + "\r\n\r\n", ReadOptions{}},
 		{"a.json", "[\n" + line + "\n]\n", ReadOptions{}},
+		{"array.jsonl", "[" + line + "]", ReadOptions{}},
+		{"indented.jsonl", strings.ReplaceAll(line, "{", "{\r\n "), ReadOptions{}},
+		{"dots.jsonl", "\r" + strings.Replace(line, "2024-03-24", "24.3.2024", 1) + "\r", ReadOptions{}},
 		{"export", line, ReadOptions{}},
 		{"a.tsv", wide, ReadOptions{}},
 		{"a.csv", "Notes;;;\nDatum;Pacient;Zpr\xe1va;ID\n24.3.2024;07;Hore\xe8ka;1\n", ReadOptions{Encoding: "cp1250"}},
@@ -143,6 +146,15 @@ func TestAnAmbiguousDateIsWithheld(t *testing.T) {
 	equal(t, docs[0].Meta, casebook.Meta{"date_as_written": "03/04/2024"})
 	equal(t, len(warnings), 1)
 	failsWith(t, errors.New(warnings[0]), "--date-order")
+}
+
+func TestEmptyInputIsMentioned(t *testing.T) {
+	var warnings []string
+	docs, err := parallel.Collect(ReadDocuments([]string{writeFile(t, "a.jsonl", ""), writeFile(t, "b.txt", " \n"), writeFile(t, "c.txt", "padded\x00\x00\n")},
+		ReadOptions{Warn: func(message string) { warnings = append(warnings, filepath.Base(message)) }}))
+	check(t, err)
+	equal(t, len(docs), 2)
+	equal(t, warnings, []string{"a.jsonl: holds no notes", "b.txt: note b: the text is empty"})
 }
 
 type endless struct{}

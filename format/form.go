@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -103,6 +105,7 @@ func decodeForm(file *source.File, data []byte, lines func() map[jsontext.Pointe
 		form := wire.form(source.Stem(file.Path))
 		joined, invalid := form.Validate().(interface{ Unwrap() []error })
 		if !invalid {
+			wire.warnOfUnknownKeys(file)
 			return form, nil
 		}
 		faults = joined.Unwrap()
@@ -137,6 +140,20 @@ func (w *wireForm) form(stem string) *casebook.Form {
 		form.Items = append(form.Items, item)
 	}
 	return &form
+}
+
+// warnOfUnknownKeys keeps a misspelt hint from being ignored in silence.
+func (w *wireForm) warnOfUnknownKeys(file *source.File) {
+	unknown := casebook.Ext{}
+	for _, item := range w.Items {
+		maps.Copy(unknown, item.Unknown)
+		for _, option := range item.Options {
+			maps.Copy(unknown, option.Unknown)
+		}
+	}
+	if file.Line = 0; len(unknown) > 0 {
+		file.Warnf(`items have keys that Casebook does not use: %s; correct their spelling, or put them under "ext"`, strings.Join(slices.Sorted(maps.Keys(unknown)), ", "))
+	}
 }
 
 // errorLine gives the line of a syntax error.

@@ -2,6 +2,7 @@ package format
 
 import (
 	"bytes"
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -28,13 +29,15 @@ items:
     hint: at rest
     when: {not: {item: fever, op: "=", value: no}}
     options:
-      - {code: 01, label: slow, range: {min: 0, max: 59.5}}
+      - {code: 01, label: slow, range: {min: "0", max: 59.5}}
       - {code: 2, label: "null"}
 `
 
 func TestYAMLAndJSONFormsAgree(t *testing.T) {
-	form, err := ReadForm(writeFile(t, "visit.yml", yamlForm))
+	var warning error
+	form, err := ReadFormWith(writeFile(t, "visit.yml", yamlForm), ReadOptions{Warn: func(message string) { warning = errors.New(message) }})
 	check(t, err)
+	failsWith(t, warning, "does not use: hint;")
 	codes := map[string]string{"yes": "1", "no": "0"}
 	equal(t, form, &casebook.Form{ID: "visit", Title: "Visit", Ext: casebook.Ext{"study": 12.0}, Items: []casebook.Item{
 		{ID: "fever", Label: "fever: any", Section: "history", Type: casebook.YesNo, Codes: codes},
@@ -85,6 +88,8 @@ func TestABrokenFormNamesItsLine(t *testing.T) {
 		{"f.yaml", strings.Replace(yamlForm, "hint:", "label:", 1), `f.yaml:16: the key "label" comes twice`},
 		{"f.yaml", strings.Replace(yamlForm, "heart rate", "rate: heart", 1), `f.yaml:14: not valid YAML`},
 		{"f.yaml", "items: &loop [*loop]", "past the limit"},
+		{"f.yaml", yamlForm + "---\nitems: []\n", "f.yaml:21: a second YAML document"},
+		{"f.yaml", strings.Replace(yamlForm, "59.5", "NaN", 1), "f.yaml:19: items/2/options/0/range/max must be a number"},
 		{"f.docz", "", "cannot tell from the name how to read a form"},
 	} {
 		_, err := ReadForm(writeFile(t, c.name, c.content))

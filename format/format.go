@@ -17,14 +17,14 @@ import (
 // formats lists every format. Where two share an extension, the first that claims the file wins.
 var formats = []Format{
 	{Name: "jsonl", Extensions: []string{".jsonl", ".ndjson"}, ReadDocuments: readJSONL, EncodeDocuments: encodeJSONL, EncodeAnswers: encodeAnswersJSONL},
-	{Name: "json", Extensions: []string{".json"}, ReadDocuments: readJSON, ReadForm: readFormJSON, EncodeForm: encodeFormJSON},
+	{Name: "json", Extensions: []string{".json"}, ReadDocuments: readJSONL, ReadForm: readFormJSON, EncodeForm: encodeFormJSON},
 	{Name: "yaml", Extensions: []string{".yaml", ".yml"}, ReadForm: readFormYAML, EncodeForm: encodeFormYAML},
-	{Name: "csv", Extensions: []string{".csv"}, ReadDocuments: readTable, EncodeDocuments: encodeTable(','), EncodeAnswers: encodeAnswersTable(',')},
-	{Name: "tsv", Extensions: []string{".tsv", ".tab"}, ReadDocuments: readTable, EncodeDocuments: encodeTable('\t'), EncodeAnswers: encodeAnswersTable('\t')},
+	{Name: "csv", Extensions: []string{".csv"}, ReadDocuments: readTable, EncodeDocuments: encodeTable(','), EncodeAnswers: encodeAnswersTable(','), NoAnnotations: true},
+	{Name: "tsv", Extensions: []string{".tsv", ".tab"}, ReadDocuments: readTable, EncodeDocuments: encodeTable('\t'), EncodeAnswers: encodeAnswersTable('\t'), NoAnnotations: true},
 	bratFormat,
 	xmiFormat,
 	{Name: "conll", Extensions: []string{".conll", ".iob", ".iob2", ".bio"}, ReadDocuments: readCoNLL, EncodeDocuments: encodeCoNLL},
-	{Name: "txt", Extensions: []string{".txt", ".text"}, ReadDocuments: readText, DocumentFiles: textFiles},
+	{Name: "txt", Extensions: []string{".txt", ".text"}, ReadDocuments: readText, DocumentFiles: textFiles, NoAnnotations: true},
 	{Name: "table", Extensions: []string{".txt"}, EncodeAnswers: encodeAnswersText},
 	{Name: "html", Extensions: []string{".html", ".htm"}, EncodeAnswers: encodeAnswersHTML},
 }
@@ -45,6 +45,8 @@ type Format struct {
 	ReadDocuments func(*source.File) iter.Seq2[*casebook.Document, error]
 	// EncodeDocuments writes all documents to one file.
 	EncodeDocuments func(io.Writer) Encoder[*casebook.Document]
+	// NoAnnotations is set if the format cannot hold spans and relations.
+	NoAnnotations bool
 	// DocumentFiles gives the files of one document by extension, for formats that are folders.
 	DocumentFiles func(*casebook.Document) (map[string][]byte, error)
 	// EncodeFolder writes a folder that also has files which its documents share.

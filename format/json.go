@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"reflect"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,7 +20,7 @@ const exactDigits = 15
 
 var (
 	decoding = json.JoinOptions(json.MatchCaseInsensitiveNames(true), json.WithUnmarshalers(json.JoinUnmarshalers(
-		json.UnmarshalFromFunc(decodeScalar), json.UnmarshalFromFunc(decodeLongNumber))))
+		json.UnmarshalFromFunc(decodeScalar), json.UnmarshalFromFunc(decodeQuotedNumber), json.UnmarshalFromFunc(decodeLongNumber))))
 	encoding = json.Deterministic(true)
 )
 
@@ -31,6 +31,22 @@ func decodeScalar(decoder *jsontext.Decoder, s *string) error {
 	}
 	value, err := decoder.ReadValue()
 	*s = string(value)
+	return err
+}
+
+// decodeQuotedNumber is the reverse of decodeScalar.
+func decodeQuotedNumber(decoder *jsontext.Decoder, number *float64) error {
+	if decoder.PeekKind() != '"' {
+		return errors.ErrUnsupported
+	}
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return err
+	}
+	if !jsontext.Value(token.String()).IsValid() { // as NaN and Inf are not
+		return strconv.ErrSyntax
+	}
+	*number, err = strconv.ParseFloat(token.String(), 64)
 	return err
 }
 
@@ -70,7 +86,7 @@ func explainJSON(data []byte, err error) error {
 		}
 		before := data[:min(int(broken.ByteOffset), len(data))]
 		column := len(bytes.Runes(before[bytes.LastIndexByte(before, '\n')+1:])) + 1
-		return fmt.Errorf(`not valid JSON at column %d; check the commas, quotes and brackets, and escape " and \ inside text`, column)
+		return fmt.Errorf(`not valid JSON at column %d; look for a missing or extra comma, a comment, or an unescaped " or \ inside text`, column)
 	}
 	return err
 }
@@ -89,41 +105,11 @@ func describeType(t reflect.Type) string {
 	case t.Kind() == reflect.Int:
 		return "a whole number"
 	case t.Kind() == reflect.Float64:
-		return "a number with a decimal point, without quotes"
+		return "a number such as 9.1"
 	case t.Kind() == reflect.Slice || t.Kind() == reflect.Array:
 		return "a list in [ ]"
 	}
 	return "an object in { }"
-}
-
-// readLines decodes each line that is not blank. On failure, decode returns the line's id if it can.
-func readLines[T any](file *source.File, decode func(line []byte) (value *T, id string, err error)) iter.Seq2[*T, error] {
-	return func(yield func(*T, error) bool) {
-		for {
-			line, err := file.NextLine()
-			if errors.Is(err, io.EOF) {
-				return
-			} else if err != nil {
-				yield(nil, err)
-				return
-			}
-			// Files joined with cat have a byte order mark at each seam.
-			if line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))); len(line) == 0 {
-				continue
-			}
-			if file.Line == 1 && (string(line) == "{" || line[0] == '[') {
-				yield(nil, errors.New("this is JSON spread over lines, not JSONL; put one object on each line, or use --from json"))
-				return
-			}
-			value, id, err := decode(line)
-			if err != nil {
-				value, err = nil, file.NoteError(id, err)
-			}
-			if !yield(value, err) {
-				return
-			}
-		}
-	}
 }
 
 // lineWriter returns a function that writes a value as one line of JSON.

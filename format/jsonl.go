@@ -6,7 +6,6 @@ import (
 	"io"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -39,46 +38,7 @@ type (
 )
 
 func readJSONL(file *source.File) iter.Seq2[*casebook.Document, error] {
-	return readLines(file, decodeDocument)
-}
-
-// readJSON reads a list of documents, or documents one after another however they are indented.
-func readJSON(file *source.File) iter.Seq2[*casebook.Document, error] {
-	return func(yield func(*casebook.Document, error) bool) {
-		content, err := file.Text()
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		decoder := jsontext.NewDecoder(strings.NewReader(content))
-		if decoder.PeekKind() == '[' {
-			_, _ = decoder.ReadToken()
-		}
-		file.Line = 1
-		for counted := 0; ; {
-			if decoder.PeekKind() == ']' {
-				_, _ = decoder.ReadToken()
-			}
-			value, err := decoder.ReadValue()
-			if errors.Is(err, io.EOF) {
-				return
-			} else if err != nil {
-				file.Line = errorLine([]byte(content), err)
-				yield(nil, explainJSON([]byte(content), err))
-				return
-			}
-			start := int(decoder.InputOffset()) - len(value)
-			file.Line += strings.Count(content[counted:start], "\n")
-			counted = start
-			doc, id, err := decodeDocument(value)
-			if err != nil {
-				err = file.NoteError(id, err)
-			}
-			if !yield(doc, err) {
-				return
-			}
-		}
-	}
+	return readRecords(file, decodeDocument)
 }
 
 // UnmarshalDocument decodes one line of JSONL.

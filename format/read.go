@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"strings"
 
 	"casebook"
 	"casebook/format/source"
 	"casebook/format/table"
 )
+
+// metaDateAsWritten keeps a date that could not be made ISO 8601.
+const metaDateAsWritten = "date_as_written"
 
 // ReadDocuments streams the documents of files, folders and "-", in order.
 // After a *[casebook.NoteError] the stream goes on; any other error ends it.
@@ -30,6 +34,29 @@ func ReadDocuments(paths []string, options ReadOptions) iter.Seq2[*casebook.Docu
 				return
 			}
 		}
+		r.blank.warn(options)
+		r.undated.warn(options)
+	}
+}
+
+// oddity counts the notes that deserve one warning between them.
+type oddity struct {
+	notes       int
+	first, what string
+}
+
+func (o *oddity) add(doc *casebook.Document, file *source.File, what string) {
+	if o.notes++; o.notes == 1 {
+		o.first, o.what = file.Where()+": note "+doc.ID, what
+	}
+}
+
+func (o *oddity) warn(options ReadOptions) {
+	if o.notes > 1 {
+		o.first += fmt.Sprintf(" and %d more", o.notes-1)
+	}
+	if o.notes > 0 && options.Warn != nil {
+		options.Warn(o.first + ": " + o.what)
 	}
 }
 
@@ -40,7 +67,8 @@ type corpusReader struct {
 	seen    map[string]place
 	yield   func(*casebook.Document, error) bool
 	// notes counts what has been yielded, failed notes included.
-	notes int
+	notes          int
+	blank, undated oddity
 }
 
 type place struct {
@@ -64,6 +92,7 @@ func (r *corpusReader) readFile(path string) bool {
 	if r.brat.covers(path) {
 		format.ReadDocuments = r.brat.read
 	}
+	before := r.notes
 	for doc, err := range format.ReadDocuments(file) {
 		if _, ofNote := errors.AsType[*casebook.NoteError](err); err != nil && !ofNote {
 			return r.fileFailed(file.Where(), err)
@@ -77,12 +106,15 @@ func (r *corpusReader) readFile(path string) bool {
 			return false
 		}
 	}
+	if file.Line = 0; r.notes == before {
+		file.Warnf("holds no notes")
+	}
 	return true
 }
 
 // fileFailed ends the stream only if there is nothing else to save.
 func (r *corpusReader) fileFailed(where string, err error) bool {
-	failure := &casebook.NoteError{Where: where, Err: err}
+	failure := &casebook.NoteError{Where: where, Err: fmt.Errorf("%w (the rest of this file was not read)", err)}
 	if r.several || r.notes > 0 {
 		return r.yield(nil, failure)
 	}
@@ -96,6 +128,17 @@ func (r *corpusReader) fileFailed(where string, err error) bool {
 func (r *corpusReader) admit(doc *casebook.Document, file *source.File) error {
 	if doc.Lang == "" {
 		doc.Lang = r.options.Lang
+	}
+	if strings.TrimSpace(doc.Text) == "" {
+		r.blank.add(doc, file, "the text is empty")
+	}
+	if written := doc.Meta[casebook.MetaDate]; written != "" {
+		var err error
+		if doc.Meta[casebook.MetaDate], err = table.ParseDate(written, r.options.DateOrder); err != nil {
+			delete(doc.Meta, casebook.MetaDate)
+			doc.Meta[metaDateAsWritten] = written
+			r.undated.add(doc, file, "left without a date: "+err.Error())
+		}
 	}
 	if r.options.AllowDuplicates {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,7 +27,15 @@ func readFormYAML(file *source.File) (*casebook.Form, error) {
 		return nil, fmt.Errorf("%s: %w", file.Where(), err)
 	}
 	var root yaml.Node
-	if err := yaml.Unmarshal([]byte(content), &root); err != nil {
+	decoder := yaml.NewDecoder(strings.NewReader(content))
+	if err = decoder.Decode(&root); err == nil {
+		var next yaml.Node
+		if err = decoder.Decode(&next); err == nil && next.Content[0].Tag != "!!null" {
+			file.Line = next.Line
+			return nil, fmt.Errorf("%s: a second YAML document starts here; remove the --- line, or keep one form in a file", file.Where())
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
 		message := strings.TrimPrefix(err.Error(), "yaml: ")
 		if _, err := fmt.Sscanf(message, "line %d:", &file.Line); err == nil {
 			_, message, _ = strings.Cut(message, ": ")

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"casebook"
 	"casebook/metric"
@@ -76,7 +77,7 @@ type key struct {
 	instance  int
 }
 
-func keyOf(f *casebook.Filled) key { return key{f.ID, f.Event, f.Instance} }
+func keyOf(f *casebook.Filled) key { return key{strings.TrimSpace(f.ID), f.Event, f.Instance} }
 
 func (k key) String() string {
 	name := cmp.Or(k.id, "(no id)")

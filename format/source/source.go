@@ -167,13 +167,21 @@ func (f *File) NextLine() ([]byte, error) {
 	return bytes.TrimRight(line, "\r\n"), nil
 }
 
-// CheckText refuses what was not decoded rightly. NUL bytes are valid UTF-8,
-// but only UTF-16 without a byte order mark and binary files have them.
+// CheckText refuses what was not decoded rightly. UTF-16 without a byte order
+// mark can pass for UTF-8, but has NUL as every other byte, unlike the padding of a fixed-width export.
 func CheckText(s string) error {
-	if !utf8.ValidString(s) || strings.IndexByte(s, 0) >= 0 {
+	if !utf8.ValidString(s) {
 		return ErrEncoding
 	}
-	return nil
+	for {
+		_, after, found := strings.Cut(s, "\x00")
+		if s = after; !found {
+			return nil
+		}
+		if len(s) > 1 && s[0] != 0 && s[1] == 0 {
+			return ErrEncoding
+		}
+	}
 }
 
 // Where names the file and, if known, the line.

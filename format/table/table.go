@@ -18,7 +18,7 @@ import (
 )
 
 // MaxColumns bounds the cells of a row.
-const MaxColumns = 100_000
+const MaxColumns = 20_000
 
 const (
 	delimiters = "\t,;|"

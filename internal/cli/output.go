@@ -47,7 +47,22 @@ func (out *destination) writeDocuments(docs iter.Seq2[*casebook.Document, error]
 	if err != nil {
 		return err
 	}
-	return writeAll(out, w, skipFailed(out.app, docs))
+	target, _ := out.use.Choose(out.to, out.path) // standard output's default holds everything
+	return writeAll(out, w, func(yield func(*casebook.Document, error) bool) {
+		warn, empty := target.NoAnnotations, true
+		for doc, err := range skipFailed(out.app, docs) {
+			if empty = false; warn && err == nil && len(doc.Spans) > 0 {
+				out.app.warn(target.Name + " cannot hold spans and relations, so they are left out; JSONL keeps them")
+				warn = false
+			}
+			if !yield(doc, err) {
+				return
+			}
+		}
+		if empty && out.app.failedNotes > 0 {
+			yield(nil, errors.New("every note failed, so nothing was written"))
+		}
+	})
 }
 
 // writeSheets writes filled forms, as a readable table if they go to a

@@ -47,9 +47,7 @@ func TestStoppingEndsAnEndlessStream(t *testing.T) {
 			read.Add(1)
 		}
 	}
-	for range MapN(workers, endless, func(n int) (int, error) { return n, nil }) {
-		break
-	}
+	MapN(workers, endless, func(n int) (int, error) { return n, nil })(func(int, error) bool { return false })
 	if read.Load() > 2*workers*aheadPerWorker {
 		t.Errorf("read %d items to yield one", read.Load())
 	}
