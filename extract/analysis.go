@@ -33,14 +33,30 @@ func (r Range) Join(o Range) Range {
 
 // Analysis is what the rules know of one note. Every list is in text order.
 type Analysis struct {
-	Doc           *casebook.Document
-	Lang          string
-	Tokens        []text.Token
-	Sentences     []Sentence
-	Abbreviations []Abbreviation
-	Mentions      []Mention
-	Measurements  []Measurement
-	Dates         []Date
+	Doc    *casebook.Document
+	Lang   string
+	Tokens []text.Token
+	// Words is parallel to Tokens.
+	Words     []*Word
+	Sentences []Sentence
+	// Abbreviations are the note's definitions, and ShortForms every use of them.
+	Abbreviations, ShortForms []Abbreviation
+	// Mentions do not overlap, except that an ambiguous term has one for each meaning.
+	Mentions []Mention
+	// Modifiers are words such as "left" and "severe", also inside a mention. Only Negated is set on them.
+	Modifiers    []Mention
+	Measurements []Measurement
+	Doses        []Dose
+	Durations    []Duration
+	Dates        []Date
+
+	language *language
+	isLabel  bool
+	marks    []mark // parallel to Tokens
+	terms    []term
+	meanings []meaning // the storage behind terms
+	values   []value
+	cues     []Range
 }
 
 // Sentence is a sentence, or a line or heading's entry in a terse note.
@@ -48,6 +64,8 @@ type Sentence struct {
 	Range
 	// Section is the kind of the heading above it, such as "family" or "plan"; empty if none.
 	Section string
+	// Heading is set on the sentence that opens a section.
+	Heading Range
 }
 
 // Abbreviation is a short form that the note itself defines.
@@ -67,6 +85,10 @@ type Qualifiers struct {
 	Other                                  bool // said of someone other than the patient
 	Past                                   bool
 	Chronic, Finite                        bool
+	Ended                                  bool // resolved or stopped
+	// Usual marks what the patient takes at home, Given what was given in this
+	// episode, and Allergen a drug that is named only as the cause of an allergy.
+	Usual, Given, Allergen bool
 	// Cue holds the words that negate or hedge it, if any.
 	Cue Range
 }
@@ -75,18 +97,32 @@ type Qualifiers struct {
 type Measurement struct {
 	// Name holds the words for what was measured.
 	Name Range
+	// Term is the part of Name that the vocabulary knows, if any.
+	Term Range
 	// Test is nil if the vocabulary does not know the name.
 	Test *vocab.Concept
 	// Value is the result as written, with its comparator and unit.
 	Value Range
 	// Number and Unit are the parts of Value; both are empty for a worded result.
 	Number, Unit Range
+	Quantity
+
+	second *vocab.Scale // of a ratio's second number
+}
+
+// Dose is an amount or a schedule of a drug.
+type Dose struct{ Drug, Value, Number, Unit Range }
+
+// Duration is a length of time.
+type Duration struct {
+	Range
+	Seconds float64
 }
 
 // Date is a calendar date in the text.
 type Date struct {
 	Range
-	// ISO is as precise as the note is, and empty if the date can be read in two ways.
+	// ISO is as precise as the note is, and empty if the date has no full year or can be read in two ways.
 	ISO string
 }
 

@@ -1,0 +1,153 @@
+package extract
+
+import (
+	"errors"
+	"iter"
+	"math"
+	"sync"
+
+	"casebook"
+	"casebook/lang"
+	"casebook/vocab"
+)
+
+// Options say what an [Analyzer] knows. The zero value gives the built-in lexicon and packs.
+type Options struct {
+	Vocab *vocab.Vocabulary
+	Packs *lang.Set
+}
+
+// Analyzer analyses notes in any language that has a pack. It is safe for concurrent use.
+type Analyzer struct {
+	Options
+	languages map[string]func() (*language, error)
+}
+
+// New returns an analyzer. Each language is compiled when it is first used.
+func New(options Options) *Analyzer {
+	if options.Vocab == nil {
+		options.Vocab = vocab.BuiltIn()
+	}
+	if options.Packs == nil {
+		options.Packs = lang.BuiltIn()
+	}
+	z := &Analyzer{Options: options, languages: map[string]func() (*language, error){}}
+	for _, code := range z.Packs.Codes() {
+		z.languages[code] = sync.OnceValues(func() (*language, error) {
+			pack, err := z.Packs.Pack(code)
+			if err != nil {
+				return nil, err
+			}
+			return compile(pack, z.Vocab), nil
+		})
+	}
+	return z
+}
+
+// language is a pack and a vocabulary's terms, compiled for matching.
+type language struct {
+	pack             *lang.Pack
+	vocab            *vocab.Vocabulary
+	cues             *phraseIndex
+	terms            *termIndex
+	negatingPrefixes []string
+	impliedByUnit    map[string]*vocab.Concept
+	adjectiveFirst   bool
+	dayFirst         bool
+	thousands        string
+	// These concepts of the lexicon have rules of their own; they are nil in a vocabulary without them.
+	chronic, acute, allergy, diastolic *vocab.Concept
+	caches                             sync.Pool
+}
+
+func compile(pack *lang.Pack, v *vocab.Vocabulary) *language {
+	l := &language{
+		pack: pack, vocab: v, cues: newPhraseIndex(pack, cueLists),
+		negatingPrefixes: pack.List("negation.prefix"),
+		impliedByUnit:    map[string]*vocab.Concept{},
+		adjectiveFirst:   pack.Setting("adjective") == "before",
+		dayFirst:         pack.Setting("date.order") == "day first",
+		thousands:        pack.Setting("thousands"),
+		chronic:          v.Concept("chronic"), acute: v.Concept("acute"), allergy: v.Concept("allergy"),
+		diastolic: v.Concept("diastolic-blood-pressure"),
+	}
+	for _, entry := range pack.Entries("unit.implies") {
+		l.impliedByUnit[entry.Phrase] = v.Concept(entry.Value)
+	}
+	l.indexTerms(v)
+	l.caches.New = func() any { return &wordCache{language: l, words: map[string]*Word{}} }
+	return l
+}
+
+func (z *Analyzer) language(tag string) (*language, error) {
+	if tag == "" {
+		return nil, errors.New(`its language is unknown: give it with --lang, or as the note's "lang"`)
+	}
+	if load := z.languages[lang.Code(tag)]; load != nil {
+		return load()
+	}
+	_, err := z.Packs.Pack(tag)
+	return nil, err
+}
+
+// WithLanguages gives the documents of a stream their language; see [lang.Set.Assign].
+func (z *Analyzer) WithLanguages(docs iter.Seq2[*casebook.Document, error], fallback string) iter.Seq2[*casebook.Document, error] {
+	return z.Packs.Assign(docs, fallback)
+}
+
+// Analyze reads one note, and detects its language if it has none. Its error is
+// a [*casebook.NoteError]: rules never run in a language that has no pack.
+func (z *Analyzer) Analyze(doc *casebook.Document) (*Analysis, error) {
+	tag := doc.Lang
+	if tag == "" {
+		tag = z.Packs.Detect(doc.Text)
+	}
+	l, err := z.language(tag)
+	if err == nil && len(doc.Text) > math.MaxInt32 {
+		err = errors.New("it is longer than 2 GB")
+	}
+	if err != nil {
+		return nil, &casebook.NoteError{ID: doc.ID, Err: err}
+	}
+	return l.analyze(&Analysis{Doc: doc}), nil
+}
+
+// AnalyzeLabel reads a name on its own, such as an item's label or an annotated
+// entity. Having no context to wait for, its ambiguous terms count too.
+func (z *Analyzer) AnalyzeLabel(label, tag string) (*Analysis, error) {
+	l, err := z.language(tag)
+	if err != nil {
+		return nil, err
+	}
+	return l.analyze(&Analysis{Doc: &casebook.Document{Text: label}, isLabel: true}), nil
+}
+
+// Pack returns the pack that the note was read with.
+func (a *Analysis) Pack() *lang.Pack { return a.language.pack }
+
+func (l *language) analyze(a *Analysis) *Analysis {
+	cache := l.caches.Get().(*wordCache)
+	defer l.caches.Put(cache)
+	a.language, a.Lang = l, l.pack.Code
+	a.read(cache)
+	a.marks = make([]mark, len(a.Tokens))
+	a.splitSentences()
+	a.findSections()
+	a.findTerms(cache)
+	a.findDates()
+	a.findValues()
+	a.linkValues()
+	a.findScopes()
+	a.findMentions()
+	return a
+}
+
+// mark is what the analysis has found at one token. Indices count from one; zero is none.
+type mark struct {
+	sentence int32 // from zero
+	term     int32
+	value    int32
+	scope    int32 // of the negation or hedge that covers the token
+	flags    flags
+	date     bool
+}

@@ -1,0 +1,190 @@
+package extract
+
+import (
+	"slices"
+
+	"casebook/text"
+	"casebook/vocab"
+)
+
+// linkInParallel pairs a list of names with a list of values, as in "AST and
+// ALT were 56 and 71 IU/L" or "BP/HR 123/90/88". last is the name before the
+// first value. It reports false if this is no such case.
+func (a *Analysis) linkInParallel(index int, last name, s Range) bool {
+	v := &a.values[index]
+	if v.Shape == Ratio && a.linkAcrossStrokes(v, last, s) {
+		return true
+	}
+	values := []*value{v}
+	for next := index + 1; next < len(a.values) && a.values[next].From < s.To; next++ {
+		end := a.pastBracket(values[len(values)-1].To, s.To)
+		if a.values[next].From < end {
+			continue // a reference range
+		}
+		gap := a.skip(end+a.countSymbol(end, ','), s.To, cueAnd|cueOf|cueAdverb)
+		if gap == end || gap != a.values[next].From || a.values[next].Shape == Worded || a.values[next].role != roleResult {
+			break
+		}
+		values = append(values, &a.values[next])
+	}
+	if len(values) < 2 {
+		return false
+	}
+	names := a.namesBefore(s.From, last.To+a.countSymbol(last.To, ')'))
+	if len(names) < len(values) || len(names) > len(values) && !a.hasCue(s, cueRespectively) && names[len(values)].term.test() != nil {
+		return false
+	}
+	shared := values[len(values)-1]
+	for k, each := range values {
+		if each.UnitName == "" {
+			each.unit, each.UnitName = shared.unit, shared.UnitName
+		}
+		n := names[len(values)-1-k]
+		test := n.term.testFor(each.Quantity)
+		if test == nil {
+			test = n.term.test()
+		}
+		a.record(n, test, each)
+	}
+	return true
+}
+
+func (a *Analysis) countSymbol(i int, symbol byte) int {
+	if a.symbolAt(i) == symbol {
+		return 1
+	}
+	return 0
+}
+
+// linkAcrossStrokes deals the numbers of a ratio out to names joined by strokes. A blood pressure takes two.
+func (a *Analysis) linkAcrossStrokes(v *value, last name, s Range) bool {
+	if last.term == nil {
+		return false
+	}
+	terms := []*term{last.term}
+	for from := last.term.From; from-2 >= s.From && a.Words[from-1].symbol == '/' && a.termAt(from-2).test() != nil; from = terms[0].From {
+		terms = slices.Insert(terms, 0, a.termAt(from-2))
+	}
+	var numbers []int
+	for i := v.number.From; i < v.number.To; i++ {
+		if a.Tokens[i].Kind == text.Number {
+			numbers = append(numbers, i)
+		}
+	}
+	pressure := a.language.impliedByUnit[ratioOf("mmhg")]
+	isPressure := func(t *term) bool { return t.find(func(m meaning) bool { return m.concept == pressure }) != nil }
+	needed := len(terms)
+	if slices.ContainsFunc(terms, isPressure) && len(numbers) > len(terms) {
+		needed++
+	}
+	if len(terms) < 2 || needed != len(numbers) {
+		return false
+	}
+	for k, t := range terms {
+		part := value{Range: Range{numbers[0], numbers[0] + 1}, Quantity: Quantity{Shape: Single}}
+		part.First, part.Other, _ = parseNumber(a.Words[numbers[0]].Fold, a.language.thousands)
+		if numbers = numbers[1:]; isPressure(t) && needed > len(terms) {
+			part.Shape, part.To = Ratio, numbers[0]+1
+			part.Second, _, _ = parseNumber(a.Words[numbers[0]].Fold, a.language.thousands)
+			numbers = numbers[1:]
+		}
+		part.number = part.Range
+		if k == len(terms)-1 {
+			part.To = v.To
+		}
+		if k == len(terms)-1 || needed == len(terms) {
+			part.unit, part.UnitName = v.unit, v.UnitName
+		}
+		test := t.testFor(part.Quantity)
+		if test == nil {
+			test = t.test()
+		}
+		a.record(name{t.Range, t}, test, &part)
+		v.owner = part.owner
+	}
+	return true
+}
+
+// linkWord gives a worded result to the names around it.
+func (a *Analysis) linkWord(v *value, s Range) {
+	var names []name
+	next := v.To + a.countSymbol(v.To, ':')
+	targets := a.cueAt(next, s.To, cueResultFor)
+	isTested := v.Verdict == VerdictNegative || v.Verdict == VerdictPositive
+	before := a.subjectsOf(v, s)
+	switch {
+	case targets.found() && isTested:
+		slices.Reverse(before)
+		names = append(before, a.namesAfter(targets.end, s.To)...)
+	case a.language.adjectiveFirst && v.To < s.To && a.inName(v.To) && !a.hasOwnValue(v.To, s.To, before), len(before) == 0:
+		names = a.namesAfter(a.skip(v.To, s.To, cueCopula|cueVerb|cueAdverb), s.To)
+		if !isTested && v.Verdict != VerdictNormal {
+			names = names[:min(1, len(names))]
+		}
+	default:
+		names = before
+	}
+	for _, n := range names {
+		test := n.term.test()
+		if test != nil && test.Scale != nil && n.term.allWeak() && isTested {
+			test = nil
+		}
+		if test == nil && !isTested && v.Verdict != VerdictNormal && !a.hasCue(n.Range, cueValueName) {
+			continue // "a high risk" is no result
+		}
+		a.record(n, test, v)
+	}
+}
+
+// hasOwnValue reports whether the name at token i starts the next entry of a run such as "ECG normal CRP 5".
+func (a *Analysis) hasOwnValue(i, limit int, before []name) bool {
+	if len(before) == 0 || before[0].term.test() == nil {
+		return false
+	}
+	end := a.nameStartingAt(i, limit).To
+	return end < limit && (a.marks[end].value != 0 || a.Words[end].symbol == ':')
+}
+
+// subjectsOf returns, last first, the names of which a worded result is said.
+func (a *Analysis) subjectsOf(v *value, s Range) []name {
+	end := a.skipBack(s.From, v.From, cueBridge|cueSeen|cueReport)
+	if end > s.From && a.symbolAt(end-1) == ',' && (end < v.From || a.endsPhrase(v.To)) {
+		end--
+	}
+	if end == s.From {
+		return nil
+	}
+	if before := a.valueAt(end - 1); before != nil && before.owner != 0 && before.Shape != Worded {
+		m := a.Measurements[before.owner-1]
+		if end == v.From && !a.endsPhrase(v.To) {
+			return nil
+		}
+		return []name{{m.Name, a.termOrNil(m.Term)}} // "Hb 14 g/dl (normal)"
+	}
+	names := a.namesBefore(s.From, end)
+	if len(names) == 0 {
+		return nil
+	}
+	// In "an X-ray taken on admission was normal" the subject is not the nearest noun.
+	first := &names[len(names)-1]
+	if first.term.first(vocab.Test) == nil && a.Words[max(s.From, first.From-1)].is&(cueFunction|cueSeen) != 0 && first.From > s.From {
+		if subject := a.testOpeningClause(s.From, first.From); !subject.Empty() {
+			*first = subject
+		}
+	}
+	return names
+}
+
+func (a *Analysis) testOpeningClause(floor, end int) name {
+	const farthest = 10
+	for i := end - 1; i >= max(floor, end-farthest); i-- {
+		w := a.Words[i]
+		if t := a.termAt(i); t.first(vocab.Test) != nil {
+			return a.nameEndingAt(floor, t.To)
+		}
+		if w.symbol != 0 && w.symbol != '\'' && w.symbol != '-' || w.is&(cueCopula|cueVerb|cueScopeEnd) != 0 && w.is&cueFunction == 0 || a.marks[i].value != 0 && a.valueAt(i).role != roleTime {
+			break
+		}
+	}
+	return name{}
+}

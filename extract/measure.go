@@ -1,0 +1,290 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"casebook/text"
+	"casebook/vocab"
+)
+
+// linkValues decides what each value belongs to.
+func (a *Analysis) linkValues() {
+	for n := range a.values {
+		v := &a.values[n]
+		s := a.Sentences[a.SentenceAt(v.From)].Range
+		switch {
+		case v.owner != 0 || v.role != roleResult:
+		case a.isReference(v, s):
+			v.role = roleReference
+		case v.Shape == Worded:
+			a.linkWord(v, s)
+		default:
+			a.linkQuantity(n, s)
+		}
+	}
+	slices.SortStableFunc(a.Measurements, func(x, y Measurement) int { return x.Value.From - y.Value.From })
+}
+
+func (a *Analysis) record(n name, test *vocab.Concept, v *value) {
+	m := Measurement{Name: n.Range, Test: test, Value: v.Range, Number: v.number, Unit: v.unit, Quantity: v.Quantity}
+	if n.term != nil {
+		m.Term = n.term.Range
+		if n.term.find(func(m meaning) bool { return m.concept == test }) != nil {
+			n.term.measured = test
+		}
+	}
+	if test != nil {
+		m.settle(test.Scale)
+		if test == a.language.impliedByUnit[ratioOf("mmhg")] && a.language.diastolic != nil {
+			m.second = a.language.diastolic.Scale
+		}
+	}
+	a.Measurements = append(a.Measurements, m)
+	v.owner = len(a.Measurements)
+}
+
+// ratioOf is how a pack's [unit.implies] list names a ratio in a unit.
+func ratioOf(unit string) string { return "ratio " + unit }
+
+// isReference reports whether a value tells what is normal rather than what was found.
+func (a *Analysis) isReference(v *value, s Range) bool {
+	if v.Shape == Worded {
+		m := a.cueAt(v.From, s.To, cueReference)
+		next := a.skip(m.end, s.To, cueLink|cueValueName|cueCopula|cueOf)
+		return m.found() && m.end >= v.To && next < s.To && a.marks[next].value != 0 && a.followsResult(v.From, s)
+	}
+	lead := a.skipBack(s.From, v.From, cueLink|cueValueName|cueCopula|cueOf)
+	for i := v.From; i >= lead; i-- {
+		end := i
+		if a.symbolAt(end-1) == '.' {
+			end--
+		}
+		if from := a.cueBefore(s.From, end, cueReference); from < end {
+			return a.Words[from].is&cueResult == 0 && a.termAt(from).quantitative() == nil || a.followsResult(from, s)
+		}
+	}
+	bracketed := strings.IndexByte("([", a.symbolAt(v.From-1)) >= 0 && strings.IndexByte(")]", a.symbolAt(v.To)) >= 0
+	return bracketed && (v.Shape == Interval || v.Comparator != "" && v.Comparator != "~") && a.followsResult(v.From, s)
+}
+
+// followsResult reports whether only a bracket or a comma lies between a number and token i.
+func (a *Analysis) followsResult(i int, s Range) bool {
+	i = a.skipBack(s.From, i, cueArticle|cueValueName) - 1
+	for i > s.From && strings.IndexByte("([,;", a.Words[i].symbol) >= 0 {
+		i--
+	}
+	return i >= s.From && a.valueAt(i) != nil && a.valueAt(i).Shape != Worded
+}
+
+// lookBack is what stands before a quantity.
+type lookBack struct {
+	// near is the name right before it, and far a test named earlier in the same phrase.
+	near, far name
+	// adjacent is set if nothing but link words stand between near and the quantity.
+	adjacent bool
+	// linked is set if there are any such words.
+	linked bool
+	// previous is the quantity that this one follows with no name in between.
+	previous *value
+}
+
+const cueBridge = cueLink | cueCopula | cueAdverb | cueThen | cueDegree | cueRespectively
+
+func (a *Analysis) lookBefore(v *value, floor int) (b lookBack) {
+	const mostWordsCrossed = 6
+	crossed, parted := 0, false
+	for i := v.From; i > floor && crossed <= mostWordsCrossed; {
+		w, t, other := a.Words[i-1], a.termAt(i-1), a.valueAt(i-1)
+		bridge := a.cueBefore(floor, i, cueBridge)
+		switch {
+		case other != nil && (other.Shape == Worded || other.role != roleResult && other.role != roleDose):
+			i = other.From
+		case other != nil:
+			if b.far.Empty() {
+				b.previous = other
+			}
+			return b
+		case a.marks[i-1].date:
+			i--
+		case t != nil && (t.test() != nil || t.drug() != nil || t.testFor(v.Quantity) != nil) && (bridge >= t.From || i-bridge < t.To-t.From):
+			found := name{a.nameEndingAt(floor, i).Join(t.Range), t}
+			if b.near.Empty() {
+				b.near, b.adjacent = found, !parted
+			}
+			if !parted {
+				b.far = found
+			}
+			return b
+		case bridge < i:
+			i, b.linked = bridge, b.linked || b.near.Empty()
+		case w.symbol == ')' || w.symbol == ']':
+			open := a.openingBracket(floor, i-1)
+			if n := a.nameWithBracket(floor, i); n.To == i-1 && b.near.Empty() && !parted {
+				b.near, b.far, b.adjacent = n, n, true
+				return b
+			}
+			i = open
+		case w.symbol == ',' && i == v.From && a.termAt(max(floor, i-2)).testFor(v.Quantity) != nil && v.UnitName != "":
+			i-- // "troponin, 21 ng/ml"
+		case w.symbol == ',' || w.symbol == ';' || w.is&(cueJoin|cueScopeEnd|cueReport) != 0:
+			if !b.near.Empty() && parted {
+				return b
+			}
+			i, parted = i-1, true
+		case a.inName(i - 1):
+			if b.near.Empty() {
+				b.near, b.adjacent = a.nameEndingAt(floor, i), !parted && crossed == 0
+			}
+			i, crossed = i-1, crossed+1
+		default:
+			if w.symbol == 0 && b.near.Empty() && w.is&cueArticle == 0 {
+				crossed++
+			}
+			i--
+		}
+	}
+	return b
+}
+
+func (a *Analysis) linkQuantity(index int, s Range) {
+	v := &a.values[index]
+	b := a.lookBefore(v, s.From)
+	if b.far.term.drug() != nil && b.far.term.testFor(v.Quantity) == nil && !isConcentration(v.UnitName) || b.previous != nil && b.previous.role == roleDose && b.near.Empty() {
+		a.recordDose(v, b)
+		return
+	}
+	test := b.far.term.testFor(v.Quantity)
+	if test == nil && b.adjacent && b.far.Range == b.near.Range || test == nil && v.UnitName != "" && isConcentration(v.UnitName) {
+		test = a.unlikelyTest(b.far.term, v)
+	}
+	if test != nil && !b.adjacent && v.UnitName == "" && !b.linked || test != nil && b.far.Range != b.near.Range && !a.reaches(b, v, test) {
+		test = nil
+	}
+	after, implied := a.testAfter(v, s.To), a.impliedTest(v)
+	switch {
+	case !after.Empty() && (test == nil || a.isTaken(b.far)):
+		a.record(after, after.term.test(), v)
+	case test != nil && (implied == nil || test.IsA(implied) || b.far.term.testFor(v.Quantity) != nil && !strings.HasPrefix(v.UnitName, "b")):
+		if !a.linkInParallel(index, b.far, s) {
+			a.record(b.far, test, v)
+		}
+	case a.repeats(v, b):
+		before := a.Measurements[b.previous.owner-1]
+		a.record(name{before.Name, a.termOrNil(before.Term)}, before.Test, v)
+	case implied != nil:
+		if !b.adjacent {
+			b.near.Range = v.unit
+		}
+		a.record(name{Range: b.near.Range}, implied, v)
+	case b.adjacent && !b.near.Empty() && (v.UnitName != "" || b.linked || a.Words[b.near.To-1].capitals > 1 || a.Tokens[b.near.To-1].Kind != text.Word):
+		if !a.linkInParallel(index, b.near, s) {
+			a.record(name{Range: b.near.Range}, nil, v)
+		}
+	}
+}
+
+func (a *Analysis) termOrNil(r Range) *term {
+	if r.Empty() {
+		return nil
+	}
+	return a.termAt(r.From)
+}
+
+// unlikelyTest accepts a sure name right before a value that is out of its
+// limits or in a strange unit, because notes have slips and labs have habits.
+func (a *Analysis) unlikelyTest(t *term, v *value) *vocab.Concept {
+	test := t.first(vocab.Test)
+	if test == nil && isConcentration(v.UnitName) {
+		test = t.test()
+	}
+	if test == nil {
+		return nil
+	}
+	measuresSomethingSeen := dimension(v.UnitName).base == "m" && (test.Scale == nil || dimension(test.Scale.Unit).base != "m")
+	if measuresSomethingSeen && len(test.Sites) > 0 || test.Scale != nil && v.UnitName == "" && v.First <= 3 && v.Shape == Single && a.isContent(min(v.To, len(a.Words)-1)) && a.termAt(min(v.To, len(a.Words)-1)) == nil {
+		return nil
+	}
+	return test
+}
+
+// reaches reports whether a test that is not the nearest noun is still what a
+// value belongs to, as in "creatinine on admission was 2 mg/dl".
+func (a *Analysis) reaches(b lookBack, v *value, test *vocab.Concept) bool {
+	if b.near.From <= b.far.term.From {
+		return true
+	}
+	if b.far.term.allWeak() && v.UnitName == "" || a.Words[b.near.To-1].capitals > 1 && a.Words[b.near.To-1].is&cueOrdinary == 0 && v.UnitName == "" {
+		return false
+	}
+	return v.plausibleFor(test.Scale) || test.Scale == nil && isConcentration(v.UnitName)
+}
+
+func isConcentration(unit string) bool { return strings.HasSuffix(dimension(unit).base, "/l") }
+
+func (a *Analysis) isTaken(n name) bool {
+	last := len(a.Measurements) - 1
+	return last >= 0 && a.Measurements[last].Term == n.term.Range && a.Measurements[last].Shape != Worded
+}
+
+// testAfter returns the name in "79% neutrophils" or "4700 leukocytes", unless it has a value of its own.
+func (a *Analysis) testAfter(v *value, limit int) name {
+	i := a.skip(v.To, limit, cueOf)
+	if i >= limit || a.termAt(i).first(vocab.Test) == nil || a.Tokens[i].Gap >= text.Line {
+		return name{}
+	}
+	t := a.termAt(i)
+	next := a.skip(t.To, limit, cueBridge)
+	own := next < limit && a.valueAt(next) != nil && a.valueAt(next).Shape != Worded && a.symbolAt(next-1) != '('
+	if own || t.quantitative() == nil && !isConcentration(v.UnitName) || v.UnitName == "" && v.First < 10 && v.Other == 0 {
+		return name{}
+	}
+	if end, unit := a.unitAt(t.To, limit); v.UnitName == "" && strings.HasPrefix(unit, "/") {
+		v.unit, v.UnitName = Range{t.To, end}, unit // "2900 leukocytes/mm3"
+	}
+	return name{t.Range, t}
+}
+
+func (a *Analysis) impliedTest(v *value) *vocab.Concept {
+	unit := v.UnitName
+	if v.Shape == Ratio {
+		unit = ratioOf(unit)
+	}
+	if test := a.language.impliedByUnit[unit]; test != nil && v.plausibleFor(test.Scale) {
+		return test
+	}
+	return nil
+}
+
+// repeats reports whether a value is a later result of the test before it: "Hb 9.1, then 8.2 g/dl".
+func (a *Analysis) repeats(v *value, b lookBack) bool {
+	if b.previous == nil || b.previous.owner == 0 {
+		return false
+	}
+	before := &a.Measurements[b.previous.owner-1]
+	sequence := a.hasCue(Range{b.previous.To, v.From}, cueThen|cueRangeTo)
+	if b.adjacent && !b.near.Empty() && (!sequence || a.cueBefore(b.previous.To, v.From, cueThen|cueRangeTo) == v.From) {
+		return false
+	}
+	if v.UnitName != "" && before.UnitName != "" {
+		_, convertible := Convert(1, v.UnitName, before.UnitName, nil)
+		return convertible && (before.Test != nil || sequence) && (sequence || b.near.Empty() || v.UnitName != "%")
+	}
+	if before.Test != nil && before.Test.Scale != nil && v.UnitName != "" {
+		return v.plausibleFor(before.Test.Scale) && b.near.Empty()
+	}
+	const sameOrder = 10
+	similar := v.First < sameOrder*before.First && before.First < sameOrder*v.First && v.Shape == before.Shape
+	return (sequence || v.UnitName != "") && similar && b.near.Empty() && (v.UnitName != "" || v.To == len(a.Words) || !a.isContent(v.To))
+}
+
+func (a *Analysis) recordDose(v *value, b lookBack) {
+	v.role = roleDose
+	dose := Dose{Value: v.Range, Number: v.number, Unit: v.unit}
+	if b.far.term != nil {
+		dose.Drug = b.far.term.Range
+	} else {
+		dose.Drug = a.Doses[len(a.Doses)-1].Drug
+	}
+	a.Doses = append(a.Doses, dose)
+}

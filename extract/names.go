@@ -1,0 +1,232 @@
+package extract
+
+import (
+	"slices"
+
+	"casebook/text"
+	"casebook/vocab"
+)
+
+// name is the words for a measured thing, with the term among them that says which test it is.
+type name struct {
+	Range
+	term *term
+}
+
+// longestName, in tokens, bounds a noun phrase.
+const longestName = 12
+
+// quantitative returns the term's first meaning, sure or not, that is a test with numeric results.
+func (t *term) quantitative() *vocab.Concept {
+	return t.find(func(m meaning) bool { return m.concept.Scale != nil })
+}
+
+func (t *term) drug() *vocab.Concept { return t.first(vocab.Drug) }
+
+// test returns the term's meaning as a test, a sure one if there is one.
+func (t *term) test() *vocab.Concept {
+	if sure := t.first(vocab.Test); sure != nil {
+		return sure
+	}
+	return t.find(func(m meaning) bool { return m.concept.Kind == vocab.Test })
+}
+
+func (t *term) allWeak() bool { return t.find(func(m meaning) bool { return !m.weak }) == nil }
+
+func (t *term) find(wanted func(meaning) bool) *vocab.Concept {
+	if t != nil {
+		if at := slices.IndexFunc(t.meanings, wanted); at >= 0 {
+			return t.meanings[at].concept
+		}
+	}
+	return nil
+}
+
+// testFor returns the test of which a quantity is a plausible result: one that
+// the term names, or one that it reports on, as "fever" does on temperature.
+func (t *term) testFor(q Quantity) *vocab.Concept {
+	if t == nil {
+		return nil
+	}
+	for _, weak := range [...]bool{false, true} {
+		for _, m := range t.meanings {
+			if m.weak == weak && q.plausibleFor(m.concept.Scale) {
+				return m.concept
+			}
+		}
+	}
+	for _, m := range t.meanings {
+		for _, reading := range m.concept.Readings {
+			if !m.weak && q.plausibleFor(reading.Test.Scale) {
+				return reading.Test
+			}
+		}
+	}
+	return nil
+}
+
+// inName reports whether token i can be inside a noun phrase.
+func (a *Analysis) inName(i int) bool {
+	if a.marks[i].value != 0 || a.marks[i].date {
+		return false
+	}
+	switch w := a.Words[i]; {
+	case a.marks[i].term != 0:
+		return true
+	case a.Tokens[i].Kind == text.Number:
+		return a.glued(i)
+	case a.Tokens[i].Kind == text.Symbol:
+		return a.glued(i) && (w.symbol == '+' || (w.symbol == '-' || w.symbol == '.' || w.symbol == '_' || w.symbol == '/') && a.glued(i+1))
+	default:
+		return !w.IsGrammar() && w.is&(cueNegateBefore|cueScopeEnd|cueThen) == 0
+	}
+}
+
+func (a *Analysis) joinsNames(i int) bool {
+	return a.Words[i].is&(cueOf|cueArticle) != 0 || a.Words[i].symbol == '\''
+}
+
+// nameEndingAt returns the noun phrase whose last token is end-1, with any "of" in it.
+func (a *Analysis) nameEndingAt(floor, end int) name {
+	from := end
+	for i := end - 1; i >= max(floor, end-longestName); i-- {
+		if a.inName(i) {
+			from = i
+		} else if from == end || !a.joinsNames(i) || a.Words[i].is&cueOf == 0 && a.Words[i].symbol == 0 && (i == floor || a.Words[i-1].is&cueOf == 0) {
+			break
+		}
+		if a.Tokens[i].Gap >= text.Line {
+			break
+		}
+	}
+	return a.named(Range{from, end})
+}
+
+// nameStartingAt returns the noun phrase that starts at token i, after any article.
+func (a *Analysis) nameStartingAt(i, limit int) name {
+	for i < limit && a.joinsNames(i) {
+		i++
+	}
+	end := i
+	for k := i; k < min(limit, i+longestName); k++ {
+		if a.inName(k) {
+			end = k + 1
+		} else if end == i || !a.joinsNames(k) {
+			break
+		}
+	}
+	return a.named(Range{i, end})
+}
+
+// named picks the term that a noun phrase is about: its first test that is not a mere word for a value.
+func (a *Analysis) named(r Range) name {
+	n := name{Range: r}
+	for i := r.From; i < r.To; i++ {
+		t := a.termAt(i)
+		if t == nil || t.From != i && i > r.From {
+			continue
+		}
+		if t.test() != nil && (n.term.test() == nil || n.term.allWeak() || n.term.quantitative() == nil && t.quantitative() != nil && !t.allWeak()) || n.term == nil {
+			n.term = t
+		}
+	}
+	return n
+}
+
+// openingBracket returns the token that opens the bracket closed at token i, or i if none is near.
+func (a *Analysis) openingBracket(floor, i int) int {
+	const farthest = 30
+	depth := 0
+	for k := i; k >= max(floor, i-farthest); k-- {
+		switch a.Words[k].symbol {
+		case ')', ']':
+			depth++
+		case '(', '[':
+			if depth--; depth == 0 {
+				return k
+			}
+		}
+	}
+	return i
+}
+
+// pastBracket returns the token after the bracket that opens at token i, or i if none does.
+func (a *Analysis) pastBracket(i, limit int) int {
+	if s := a.symbolAt(i); s != '(' && s != '[' {
+		return i
+	}
+	for k := i + 1; k < limit; k++ {
+		if s := a.Words[k].symbol; s == ')' || s == ']' {
+			return k + 1
+		}
+	}
+	return i
+}
+
+// nameWithBracket is nameEndingAt for a name that a short form or a value in brackets may follow.
+func (a *Analysis) nameWithBracket(floor, end int) name {
+	if s := a.symbolAt(end - 1); end > floor && (s == ')' || s == ']') {
+		open := a.openingBracket(floor, end-1)
+		n, inner := a.nameEndingAt(floor, open), a.nameStartingAt(open+1, end-1)
+		if !n.Empty() && inner.To == end-1 {
+			n.To = inner.To
+			if n.term.test() == nil && inner.term != nil {
+				n.term = inner.term
+			}
+		}
+		return n
+	}
+	return a.nameEndingAt(floor, end)
+}
+
+// namesBefore returns the names of a list such as "A, B and C" that ends at token end, last first.
+func (a *Analysis) namesBefore(floor, end int) (names []name) {
+	joined := false
+	for {
+		n := a.nameWithBracket(floor, end)
+		if n.Empty() {
+			return names
+		}
+		names = append(names, n)
+		start := a.skipBack(floor, n.From, cueArticle|cueOf)
+		if a.symbolAt(start-1) == '\'' {
+			start = a.skipBack(floor, start-1, cueArticle|cueOf)
+		}
+		end = a.skipBack(floor, start, cueJoin)
+		joined = joined || end < start
+		if end > floor && a.symbolAt(end-1) == ',' && (joined || n.term.test() != nil && a.termAt(max(floor, end-2)).test() != nil) {
+			end--
+		}
+		if end == start {
+			return names
+		}
+	}
+}
+
+// namesAfter returns the names of a list that starts at token i.
+func (a *Analysis) namesAfter(i, limit int) (names []name) {
+	for joined := false; ; {
+		n := a.nameStartingAt(i, limit)
+		if n.Empty() {
+			return names
+		}
+		end := a.pastBracket(n.To, limit)
+		if inner := a.nameStartingAt(n.To+1, end-1); end > n.To && inner.To == end-1 {
+			n.To = inner.To
+		}
+		ownResult := end < limit && (a.marks[end].value != 0 || a.Words[end].is&(cueCopula|cueVerb) != 0 || a.Words[end].symbol == ':')
+		if len(names) > 0 && ownResult {
+			return names
+		}
+		names, i = append(names, n), end
+		if a.symbolAt(i) == ',' && !joined {
+			i++
+		}
+		if next := a.skip(i, limit, cueJoin); next > i {
+			i, joined = next, true
+		}
+		if i == end {
+			return names
+		}
+	}
+}

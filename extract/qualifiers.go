@@ -1,0 +1,281 @@
+package extract
+
+import (
+	"casebook"
+	"casebook/text"
+)
+
+// flags are the qualifiers whose scopes cover a token.
+type flags uint16
+
+const (
+	flagNegated flags = 1 << iota
+	flagHedged
+	flagHypothetical
+	flagGeneric
+	flagOther
+	flagPast
+	flagEnded
+	flagHome
+	flagGiven
+)
+
+// scopeRule says what the phrases of a list do to the words after or before them.
+type scopeRule struct {
+	before, after cue // the lists of cues that stand before and after what they qualify
+	flag          flags
+	reach         reach
+}
+
+var scopeRules = [...]scopeRule{
+	{before: cueNegateList, after: cueNegateAfter, flag: flagNegated, reach: reachList},
+	{before: cueNegateNear, flag: flagNegated, reach: reachPhrase},
+	{before: cueNegateWord, flag: flagNegated, reach: reachWord},
+	{before: cueHedgeBefore, after: cueHedgeAfter, flag: flagHedged, reach: reachPhrase},
+	{before: cueHypothesisBefore, after: cueHypothesisAfter, flag: flagHypothetical, reach: reachList},
+	{before: cuePastBefore, flag: flagPast, reach: reachList},
+	{before: cueEndedBefore, after: cueEndedAfter, flag: flagEnded, reach: reachPhrase},
+	{before: cueDrugHome, flag: flagHome, reach: reachClause},
+	{before: cueDrugGiven, after: cueDrugGiven, flag: flagGiven, reach: reachList},
+}
+
+var sectionFlags = map[string]flags{
+	SectionFamily: flagOther, SectionHistory: flagPast, SectionMedication: flagHome,
+	SectionDifferent: flagHedged, SectionTreatment: flagGiven,
+}
+
+func (a *Analysis) findScopes() {
+	for n, s := range a.Sentences {
+		if flag := sectionFlags[s.Section]; flag != 0 {
+			a.cover(s.Range, flag, Range{})
+		}
+		for i := s.From; i < s.To; i++ {
+			if a.Words[i].denied {
+				a.cover(a.nextName(i, s.To), flagNegated, Range{i, i + 1})
+			}
+			m := a.cueAt(i, s.To, cueQualifiers)
+			if !m.found() {
+				continue
+			}
+			if t := a.termAt(i); t != nil && (t.From < i || t.To > m.end) && !t.allWeak() {
+				continue // "non-Hodgkin lymphoma"
+			}
+			if m.cues&cuePseudo == 0 {
+				a.applyCue(Range{i, m.end}, m.cues, n)
+			}
+			i = m.end - 1
+		}
+	}
+}
+
+func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
+	s := a.Sentences[sentence].Range
+	if cues&cueNegateAnswer != 0 && a.answersNo(at, s) {
+		return
+	}
+	switch {
+	case cues&cueGeneric != 0:
+		a.cover(s, flagGeneric, Range{})
+	case cues&cueOther != 0:
+		a.cover(a.scopeOfPerson(at, s), flagOther, Range{})
+	case cues&cuePastAround != 0:
+		a.cover(a.clauseAround(at, s), flagPast, Range{})
+	}
+	covered := flags(0)
+	for _, rule := range scopeRules {
+		forward, backward := cues&rule.before != 0, cues&rule.after != 0
+		if rule.flag == flagNegated {
+			backward = cues&cueNegateAfter != 0
+		}
+		if forward && backward {
+			forward = a.pointsForward(at, s)
+		}
+		switch {
+		case covered&rule.flag != 0:
+		case forward:
+			covered |= rule.flag
+			a.cover(a.scopeAfter(at.To, a.listLimit(at, sentence), rule.reach, rule.flag == flagNegated), rule.flag, at)
+		case cues&rule.after != 0 && (cues&(cueNegateNear|cueNegateWord) == 0 || rule.flag != flagNegated || !a.pointsForward(at, s)):
+			covered |= rule.flag
+			a.cover(a.scopeBefore(s.From, at.From), rule.flag, at)
+		}
+	}
+}
+
+// listLimit lets "Denies:" at the end of a line govern the bullets below it.
+func (a *Analysis) listLimit(at Range, sentence int) int {
+	limit := a.Sentences[sentence].To
+	if a.symbolAt(at.To) == ':' && at.To+1 == limit {
+		for _, s := range a.Sentences[sentence+1:] {
+			if a.Tokens[s.From].Kind != text.Symbol || a.Tokens[s.From].Gap != text.Line {
+				break
+			}
+			a.cover(s.Range, a.flagOfCue(at), at)
+		}
+	}
+	return limit
+}
+
+func (a *Analysis) flagOfCue(at Range) flags {
+	cues := a.cueAt(at.From, at.To, cueQualifiers).cues
+	for _, rule := range scopeRules {
+		if cues&rule.before != 0 {
+			return rule.flag
+		}
+	}
+	return 0
+}
+
+// answersNo handles "fever: no" and "thyreopatie 0", and reports whether the cue was such an answer.
+func (a *Analysis) answersNo(at, s Range) bool {
+	if at.From == s.From {
+		return false
+	}
+	before := a.Words[at.From-1].symbol
+	asked := before == ':' || before == '?' || before == '='
+	nextQuestion := asked && at.To < s.To && a.symbolAt(a.nameStartingAt(at.To, s.To).To) == ':'
+	if !a.endsPhrase(at.To) && !nextQuestion {
+		return false
+	}
+	if v := a.valueAt(at.From); v != nil && v.owner != 0 && v.Shape != Worded && a.termOrNil(a.Measurements[v.owner-1].Term).test() != nil {
+		return false // a result of zero
+	}
+	scope := a.scopeBefore(s.From, at.From)
+	if before == '?' {
+		for i := scope.From; i < scope.To; i++ {
+			a.marks[i].flags &^= flagHedged
+		}
+	}
+	a.cover(scope, flagNegated, at)
+	return true
+}
+
+// pointsForward decides the direction of a cue such as "denied", which can stand on either side.
+func (a *Analysis) pointsForward(at, s Range) bool {
+	if a.endsPhrase(at.To) || at.To == s.To {
+		return false
+	}
+	start := a.skipBack(s.From, at.From, cueAdverb)
+	if start == s.From || a.Tokens[start-1].Kind == text.Symbol && a.symbolAt(start-1) != ')' {
+		return true
+	}
+	next := a.Words[at.To]
+	startsObject := next.is&cueArticle != 0 || !next.IsGrammar()
+	if a.Words[start-1].is&cueCopula != 0 {
+		return startsObject && a.scopeBefore(s.From, at.From).Empty() || startsObject && !a.language.adjectiveFirst
+	}
+	return a.termAt(start-1) == nil && (startsObject || next.is&cueOf != 0) || next.is&cueArticle != 0
+}
+
+// scopeOfPerson covers what is said of a relative: the rest of the sentence,
+// and in "diabetes in her mother" what comes before.
+func (a *Analysis) scopeOfPerson(at, s Range) Range {
+	lead := a.skipBack(s.From, at.From, cueArticle|cuePatient)
+	if lead > s.From && (a.Words[lead-1].is&cueAt != 0 || a.Words[lead-1].symbol == '(') {
+		return a.scopeBefore(s.From, lead-1).Join(at)
+	}
+	if lead > s.From && a.Words[lead-1].is&cueFunction != 0 && a.Words[lead-1].is&(cueJoin|cueScopeEnd) == 0 && at.To-at.From == 1 {
+		return Range{} // "brought by her son"
+	}
+	end := at.To
+	for end < s.To && a.Words[end].symbol != ';' && !a.cueAt(end, s.To, cuePatient).found() {
+		end++
+	}
+	return Range{at.From, end}
+}
+
+// clauseAround returns the clause that a phrase such as "years ago" dates.
+func (a *Analysis) clauseAround(at, s Range) Range {
+	from := at.From
+	for from > s.From && !a.partsClauses(from-1, s.To) {
+		from--
+	}
+	end := at.To
+	if opensSentence := at.From-s.From <= 3; opensSentence {
+		end += a.countSymbol(end, ',')
+	}
+	for end < s.To && !a.partsClauses(end, s.To) {
+		end++
+	}
+	return Range{from, end}
+}
+
+func (a *Analysis) partsClauses(i, limit int) bool {
+	m := a.cueAt(i, limit, cueScopeEnd)
+	return a.Words[i].symbol == ',' || a.Words[i].symbol == ';' || m.found() && m.value == "" || a.cueAt(i, limit, cueCurrent).found()
+}
+
+func (a *Analysis) cover(r Range, flag flags, cue Range) {
+	scope := int32(0)
+	if flag&(flagNegated|flagHedged|flagEnded) != 0 && !cue.Empty() {
+		a.cues = append(a.cues, cue)
+		scope = int32(len(a.cues))
+	}
+	for i := r.From; i < r.To; i++ {
+		m := &a.marks[i]
+		if scope != 0 && (flag == flagNegated || m.flags&flagNegated == 0) {
+			m.scope = scope
+		}
+		m.flags |= flag
+	}
+}
+
+// Qualify says how the note speaks of the tokens in r, whether or not they are a known concept.
+func (a *Analysis) Qualify(r Range) Qualifiers {
+	head := r.From
+	for head < r.To-1 && !a.isContent(head) && a.Words[head].is&cueNegateBefore == 0 {
+		head++
+	}
+	m := a.marks[head]
+	q := Qualifiers{
+		Negated: m.flags&flagNegated != 0, Hedged: m.flags&flagHedged != 0, Hypothetical: m.flags&flagHypothetical != 0,
+		Generic: m.flags&flagGeneric != 0, Other: m.flags&flagOther != 0, Past: m.flags&flagPast != 0,
+		Ended: m.flags&flagEnded != 0, Usual: m.flags&flagHome != 0 && m.flags&flagGiven == 0, Given: m.flags&flagGiven != 0,
+	}
+	if m.scope != 0 {
+		q.Cue = a.cues[m.scope-1]
+	}
+	if q.Negated && q.Ended {
+		q.Negated, q.Ended, q.Cue = false, false, Range{} // "no resolution of the pain"
+	}
+	for _, modifier := range a.ModifiersOf(r) {
+		q.Chronic = q.Chronic || modifier.Concept.IsA(a.language.chronic)
+		q.Finite = q.Finite || modifier.Concept.IsA(a.language.acute)
+	}
+	q.Finite = (q.Finite || q.Ended) && !q.Chronic
+	return q
+}
+
+// Attrs returns the qualifiers as Casebook's own attributes. Permanence is left
+// out where nothing shows it. What has ended is negative now.
+func (q Qualifiers) Attrs() casebook.Attrs {
+	either := func(flag bool, yes, no string) string {
+		if flag {
+			return yes
+		}
+		return no
+	}
+	attrs := casebook.Attrs{
+		casebook.AttrPolarity:    either(q.Negated || q.Ended, casebook.Negative, casebook.Positive),
+		casebook.AttrModality:    q.Modality(),
+		casebook.AttrExperiencer: either(q.Other, casebook.Other, casebook.Patient),
+		casebook.AttrTime:        either(q.Past, casebook.Past, casebook.Current),
+	}
+	if q.Chronic || q.Finite {
+		attrs[casebook.AttrPermanence] = either(q.Chronic, casebook.Permanent, casebook.Finite)
+	}
+	return attrs
+}
+
+// Modality returns the value of the modality attribute.
+func (q Qualifiers) Modality() string {
+	switch {
+	case q.Generic:
+		return casebook.Generic
+	case q.Hypothetical:
+		return casebook.Hypothetical
+	case q.Hedged:
+		return casebook.Hedged
+	}
+	return casebook.Actual
+}

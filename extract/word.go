@@ -1,0 +1,112 @@
+package extract
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"casebook/text"
+)
+
+// Word is what is known of a token from its spelling alone. Tokens that are spelled alike share one.
+type Word struct {
+	// Fold is the spelling without case or accents.
+	Fold string
+	// Stem is shared by the word's inflected forms, and by its right spelling if this is a typing slip.
+	Stem string
+
+	written  string
+	stemID   int32 // zero if no term has the stem
+	term     int32 // the term index's node after this word, or zero
+	modifier int32
+	phrases  []*phrase
+	starts   cue // cues of the phrases that may start here
+	is       cue // cues of this word alone
+	symbol   byte
+	capitals uint8
+	initial  bool // starts with a capital
+	upper    bool // has capitals only
+	denied   bool // a known word behind a negating prefix
+	splitAt  uint8
+}
+
+// IsGrammar reports whether the word is a function word or a common verb, which name nothing.
+func (w *Word) IsGrammar() bool { return w.is&cueGrammar != 0 }
+
+// wordCacheSize bounds the memory of one worker on an endless corpus.
+const wordCacheSize = 1 << 17
+
+// wordCache spares folding, stemming and look-ups for all but a spelling's first use.
+type wordCache struct {
+	language *language
+	words    map[string]*Word
+}
+
+func (c *wordCache) word(written string) *Word {
+	w := c.words[written]
+	if w == nil {
+		if len(c.words) >= wordCacheSize {
+			clear(c.words)
+		}
+		w = c.language.newWord(strings.Clone(written))
+		c.language.terms.lookUp(w)
+		c.language.repair(w)
+		c.words[w.written] = w
+	}
+	return w
+}
+
+func (l *language) newWord(written string) *Word {
+	w := &Word{written: written, Fold: l.pack.Fold(written)}
+	w.phrases = l.cues.startingWith(w.Fold)
+	for _, p := range w.phrases {
+		w.starts |= p.cues
+		if len(p.words) == 1 {
+			w.is |= p.cues
+		}
+	}
+	w.Stem = w.Fold
+	first, _ := utf8.DecodeRuneInString(written)
+	if !unicode.IsLetter(first) {
+		if len(w.Fold) == 1 && !unicode.IsDigit(first) {
+			w.symbol = w.Fold[0]
+		}
+		return w
+	}
+	if w.is&cueFunction == 0 {
+		w.Stem = l.pack.Stem(w.Fold)
+	}
+	w.initial, w.upper = unicode.IsUpper(first), strings.IndexFunc(written, unicode.IsLower) < 0
+	for _, r := range written {
+		if unicode.IsUpper(r) && w.capitals < 255 {
+			w.capitals++
+		}
+	}
+	return w
+}
+
+// lex tokenises s, and makes one word of dotted initials such as "F.C".
+func lex(tokens []text.Token, s string) []text.Token {
+	tokens = text.Tokenize(tokens, s)
+	isInitial := func(i int) bool { return tokens[i].Kind == text.Word && tokens[i].End-tokens[i].Start == 1 }
+	kept := 0
+	for i := 0; i < len(tokens); i++ {
+		token := tokens[i]
+		for isInitial(i) && i+2 < len(tokens) && s[tokens[i].End] == '.' && tokens[i+2].Gap == text.NoGap && isInitial(i+2) {
+			i += 2
+			token.End = tokens[i].End
+		}
+		tokens[kept] = token
+		kept++
+	}
+	return tokens[:kept]
+}
+
+// spelling returns a token's characters, without the dots between initials.
+func spelling(token text.Token, s string) string {
+	written := token.In(s)
+	if token.Kind == text.Word && len(written) > 2 && written[1] == '.' {
+		return strings.ReplaceAll(written, ".", "")
+	}
+	return written
+}
