@@ -55,7 +55,8 @@ type Densified struct {
 	Coverage float64 `json:"coverage,omitempty"`
 }
 
-const leastAdded = 0.4
+// leastAdded is under a half because training weighs an addition by its confidence, and a gap as a sure no.
+const leastAdded = 0.35
 
 // Densify adds the spans that annotators probably missed. It keeps every span
 // that is there, and adds one only where there is none or only Abbreviation.

@@ -64,7 +64,11 @@ const (
 
 func bandOf(p prediction) int { return min(int(p.span.Confidence*echoBands), echoBands-1) }
 
-const surestShare = 0.2
+// Coverage is read from this share of the predictions or, in a small corpus, from enough to be steady.
+const (
+	surestShare  = 0.2
+	enoughSurest = 100
+)
 
 // coverageOf takes predictions with the surest first.
 func coverageOf(all []prediction) float64 {
@@ -74,14 +78,17 @@ func coverageOf(all []prediction) float64 {
 			marked++
 		}
 	}
-	surest := all[:min(len(all), max(int(surestShare*float64(marked)), 30))]
+	surest := all[:min(len(all), max(int(surestShare*float64(marked)), min(marked/2, enoughSurest)))]
 	hits := 1.0
 	for _, p := range surest {
 		if p.marked {
 			hits++
 		}
 	}
-	return hits / float64(len(surest)+2)
+	// The confidences were calibrated on these same marks, which flatters the surest by about a standard error.
+	n := float64(len(surest) + 2)
+	share := hits / n
+	return share - math.Sqrt(share*(1-share)/n)
 }
 
 // compareWithMarks leaves out the predictions that a different span overlaps: the annotators did not miss those places.

@@ -39,7 +39,7 @@ func Synthesize(docs []*casebook.Document, options SynthOptions) ([]*casebook.Do
 	if err := ner.CheckMerged(docs); err != nil {
 		return nil, err
 	}
-	docs = slices.DeleteFunc(slices.Clone(docs), func(d *casebook.Document) bool { return d.Meta[ner.MetaSynthetic] != "" })
+	docs = slices.DeleteFunc(slices.Clone(docs), ner.IsAuxiliary)
 	s := synthesizer{SynthOptions: options, random: rand.New(rand.NewPCG(options.Seed, 2))}
 	entities := make([][]entity, len(docs))
 	for i, doc := range docs {

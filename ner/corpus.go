@@ -66,6 +66,21 @@ func JoinSets(docs []*casebook.Document) ([]*casebook.Document, error) {
 	return joined, nil
 }
 
+// bySilver marks the documents that came as a silver set.
+const bySilver = "silver"
+
+// AddSilver appends notes that were labelled by rules or a dictionary, marked as
+// machine-labelled. Those that people have also annotated are left out.
+func AddSilver(docs, silver []*casebook.Document) []*casebook.Document {
+	annotated, all := NewTies(docs), slices.Clone(docs)
+	for _, doc := range silver {
+		if _, shared := annotated.Find(&casebook.Document{ID: doc.ID, Text: doc.Text}); shared == "" {
+			all = append(all, WithMeta(doc, MetaMachineLabelled, bySilver))
+		}
+	}
+	return all
+}
+
 // Probability is how likely a span is to belong: its confidence, unless it has none or a person has since confirmed it.
 func Probability(span casebook.Span) float64 { return linear.Probability(span) }
 

@@ -47,14 +47,7 @@ func CrossValidate(ctx context.Context, docs []*casebook.Document, trial Trial, 
 	}
 	outcomes, in := make([]Outcome, len(recipes)), foldsOf(docs, folds)
 	for fold := range used {
-		var train, held []*casebook.Document
-		for i, doc := range docs {
-			if !slices.Contains(in[i], fold) {
-				train = append(train, doc)
-			} else if !isAuxiliary(doc) {
-				held = append(held, doc)
-			}
-		}
+		train, held := apart(docs, in, fold)
 		for r, recipe := range recipes {
 			if trial.Progress != nil {
 				trial.Progress(fold*len(recipes)+r, used*len(recipes))

@@ -25,7 +25,7 @@ func holdOutParts(docs []*casebook.Document) (parts []*casebook.Document, owners
 	_, used := Split(docs, fewGroups, 0)
 	whole := used >= fewGroups || slices.ContainsFunc(docs, func(d *casebook.Document) bool { return d.Meta[MetaSynthetic] != "" })
 	for i, doc := range docs {
-		if whole || isAuxiliary(doc) {
+		if whole || IsAuxiliary(doc) {
 			parts, owners = append(parts, doc), append(owners, owner{i, 0})
 			continue
 		}

@@ -20,7 +20,8 @@ const (
 	MetaMachineLabelled = "machine_labelled"
 )
 
-func isAuxiliary(doc *casebook.Document) bool {
+// IsAuxiliary reports whether a document is synthetic or machine-labelled. It teaches, but is never scored on.
+func IsAuxiliary(doc *casebook.Document) bool {
 	return doc.Meta[MetaSynthetic] != "" || doc.Meta[MetaMachineLabelled] != ""
 }
 
@@ -77,7 +78,7 @@ func Split(docs []*casebook.Document, k int, seed uint64) (folds []int, used int
 	for _, group := range all {
 		length := 0
 		for _, i := range group {
-			if !isAuxiliary(docs[i]) {
+			if !IsAuxiliary(docs[i]) {
 				length += 1 + len(docs[i].Text)
 			}
 		}
@@ -107,13 +108,30 @@ func foldsOf(docs []*casebook.Document, folds []int) [][]int {
 	for i, doc := range docs {
 		all[i] = []int{folds[i]}
 		for _, donor := range donorsOf(doc) {
-			if fold, found := byID[donor]; found && isAuxiliary(doc) {
+			if fold, found := byID[donor]; found && IsAuxiliary(doc) {
 				all[i] = append(all[i], fold)
 			}
 		}
 		all[i] = slices.DeleteFunc(all[i], func(fold int) bool { return fold < 0 })
 	}
 	return all
+}
+
+// HoldOut sets aside one of k folds, and returns it with the documents that give nothing of it away.
+func HoldOut(docs []*casebook.Document, k int, seed uint64) (train, held []*casebook.Document) {
+	folds, _ := Split(docs, k, seed)
+	return apart(docs, foldsOf(docs, folds), 0)
+}
+
+func apart(docs []*casebook.Document, in [][]int, fold int) (train, held []*casebook.Document) {
+	for i, doc := range docs {
+		if !slices.Contains(in[i], fold) {
+			train = append(train, doc)
+		} else if !IsAuxiliary(doc) {
+			held = append(held, doc)
+		}
+	}
+	return train, held
 }
 
 // Ties remembers a set of documents, to tell whether another belongs with one of them.

@@ -60,8 +60,10 @@ func TrainHeldOut(ctx context.Context, docs []*casebook.Document, options Option
 	if used < 2 {
 		folds = slices.Repeat([]int{-1}, len(parts))
 	}
+	// Where no person has labelled anything, the rest is all there is to trust.
+	anyTrusted := used > 0
 	for i, in := range foldsOf(parts, folds) {
-		lesson.Examples = append(lesson.Examples, Example{Doc: parts[i], Folds: in, Auxiliary: isAuxiliary(parts[i])})
+		lesson.Examples = append(lesson.Examples, Example{Doc: parts[i], Folds: in, Auxiliary: anyTrusted && IsAuxiliary(parts[i])})
 	}
 	learned, err := cmp.Or(options.Learner, Learner(&Linear{})).Learn(ctx, lesson)
 	if err != nil {
@@ -131,7 +133,7 @@ func (info *Info) settle(docs []*casebook.Document, heldOut [][]casebook.Span) {
 	for pass := range 2 {
 		evaluation := Evaluation{Mode: Strict}
 		for i, doc := range docs {
-			if isAuxiliary(doc) {
+			if IsAuxiliary(doc) {
 				continue
 			}
 			// A span that is itself a guess is no gold.

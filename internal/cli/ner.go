@@ -21,19 +21,19 @@ import (
 func (a *app) nerCommand() *cobra.Command {
 	return group("ner", "Train, run and evaluate a tagger, and improve its training data",
 		a.nerTrainCommand(), a.nerTagCommand(), a.nerEvalCommand(), a.nerCrossvalCommand(),
-		a.nerDensifyCommand(), a.nerSynthCommand(), a.nerInfoCommand(),
+		a.nerDensifyCommand(), a.nerBootstrapCommand(), a.nerSynthCommand(), a.nerInfoCommand(),
 	)
 }
 
 // training holds the flags of the commands that train a tagger.
 type training struct {
 	*input
-	vocabs                      *[]string
-	seed                        *uint64
-	labels, unlabelled, folders []string
-	epochs                      uint
-	packs                       *lang.Set
-	vocabulary                  *vocab.Vocabulary
+	vocabs                              *[]string
+	seed                                *uint64
+	labels, unlabelled, silver, folders []string
+	epochs                              uint
+	packs                               *lang.Set
+	vocabulary                          *vocab.Vocabulary
 }
 
 // corpusFlags adds the flags that say how annotated notes are read and analysed.
@@ -47,13 +47,14 @@ func (a *app) trainingFlags(cmd *cobra.Command) *training {
 	t, flags := a.corpusFlags(cmd), cmd.Flags()
 	flags.StringSliceVar(&t.labels, "labels", nil, "learn only these `LABELS`, separated by commas")
 	flags.StringArrayVar(&t.unlabelled, "unlabelled", nil, "`NOTES` without annotations, to learn word classes from (repeatable)")
+	flags.StringArrayVar(&t.silver, "silver", nil, "`NOTES` labelled by rules or a dictionary, to learn from before the annotated ones (repeatable)")
 	flags.UintVar(&t.epochs, "epochs", 0, "passes over the notes (default by their size)")
 	return t
 }
 
 // inputs lists all that the command reads, none of which its output may replace.
 func (t *training) inputs(paths ...string) []string {
-	return slices.Concat(paths, t.unlabelled, *t.vocabs)
+	return slices.Concat(paths, t.unlabelled, t.silver, *t.vocabs)
 }
 
 // corpus reads annotated notes whole. One that cannot be read is fatal: a model or a score would silently lack it.
@@ -74,6 +75,16 @@ func (t *training) corpus(paths []string) ([]*casebook.Document, error) {
 		return nil, err
 	}
 	return ner.JoinSets(docs)
+}
+
+// lessons reads the notes to train on: the annotated ones, then the silver ones, marked as such.
+func (t *training) lessons(paths []string) ([]*casebook.Document, error) {
+	docs, err := t.corpus(paths)
+	if err != nil {
+		return nil, err
+	}
+	silver, err := t.corpus(t.silver)
+	return ner.AddSilver(docs, silver), err
 }
 
 // options learns the word classes. Call it after corpus.

@@ -41,9 +41,13 @@ medical label is added only where there is none or only Abbreviation.`,
 		Args:    cobra.MinimumNArgs(1),
 	}
 	t, out, report, d := a.trainingFlags(cmd), a.outputFlags(cmd, format.DocumentsOut), a.reportFlags(cmd), densifyFlags(cmd)
+	_ = cmd.Flags().MarkHidden("silver")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := d.check(); err != nil {
 			return err
+		}
+		if len(t.silver) > 0 {
+			return usagef("densify takes no --silver; give that to ner train with the densified notes")
 		}
 		if _, err := out.options(args); err != nil {
 			return err

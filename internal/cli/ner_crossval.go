@@ -51,7 +51,7 @@ func (a *app) nerCrossvalCommand() *cobra.Command {
 		if err := densifying.check(); err != nil {
 			return err
 		}
-		docs, err := t.corpus(args)
+		docs, err := t.lessons(args)
 		if err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ The model can hold words from the notes: guard it as you guard them.`,
 			return err
 		}
 		defer file.Abort()
-		docs, err := t.corpus(args)
+		docs, err := t.lessons(args)
 		if err != nil {
 			return err
 		}

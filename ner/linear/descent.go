@@ -58,25 +58,26 @@ func newDescent(layout *network, seed uint64) *descent {
 	}
 }
 
+// schedule says how many epochs see all pieces, and how many after them see only
+// the trusted ones, so that people's labels have the last word.
+type schedule struct{ mixed, trusted int }
+
 // fit trains on pieces, calling tick after each epoch, and returns the network.
-func (d *descent) fit(ctx context.Context, pieces []piece, epochs int, tick func()) (*network, error) {
-	pieces = slices.Clone(pieces)
-	mean := make([]byRole, len(d.net.blocks))
-	averaged := (epochs + 1) / 2
-	for epoch := range epochs {
-		d.random.Shuffle(len(pieces), func(i, j int) { pieces[i], pieces[j] = pieces[j], pieces[i] })
-		for i := range pieces {
-			if i%1024 == 0 && ctx.Err() != nil {
-				return nil, ctx.Err()
-			}
-			d.drop(&pieces[i])
-			d.differentiate(pieces[i].marks, margin)
-			d.step()
+func (d *descent) fit(ctx context.Context, trusted, auxiliary []piece, epochs schedule, tick func()) (*network, error) {
+	all := slices.Concat(trusted, auxiliary)
+	for range epochs.mixed {
+		if err := d.epoch(ctx, all); err != nil {
+			return nil, err
 		}
-		if epoch >= epochs-averaged {
-			for i := range mean {
-				accumulate(&mean[i], &d.net.blocks[i].weights)
-			}
+		tick()
+	}
+	mean, averaged := make([]byRole, len(d.net.blocks)), (epochs.trusted+1)/2
+	for left := epochs.trusted; left > 0; left-- {
+		if err := d.epoch(ctx, trusted); err != nil {
+			return nil, err
+		}
+		for i := 0; i < len(mean) && left <= averaged; i++ {
+			accumulate(&mean[i], &d.net.blocks[i].weights)
 		}
 		tick()
 	}
@@ -87,7 +88,20 @@ func (d *descent) fit(ctx context.Context, pieces []piece, epochs int, tick func
 	return d.net, nil
 }
 
-// drop chooses the features that this step sees. A token's first feature, the bias, always stays.
+func (d *descent) epoch(ctx context.Context, pieces []piece) error {
+	d.random.Shuffle(len(pieces), func(i, j int) { pieces[i], pieces[j] = pieces[j], pieces[i] })
+	for i := range pieces {
+		if i%1024 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		d.drop(&pieces[i])
+		d.differentiate(pieces[i].marks, margin)
+		d.step()
+	}
+	return nil
+}
+
+// drop chooses the features that this step sees.
 func (d *descent) drop(p *piece) {
 	d.kept.reset()
 	all := int(p.rows.starts[p.to] - p.rows.starts[p.from])

@@ -2,6 +2,7 @@ package linear
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -20,26 +21,28 @@ type stored struct {
 	Weights  []float32
 	Follows  []float32
 	Judge    []float64
-	Memory   table[float32]
-	Classes  table[wordClasses]
+	Memory   table[uint64, float32]
+	Classes  table[uint64, wordClasses]
+	Hints    table[uint64, uint8]
+	Reader   storedReader
 }
 
 // table is a map in the order of its keys, so that the same model is always the same file.
-type table[V any] struct {
-	Keys   []uint64
+type table[K cmp.Ordered, V any] struct {
+	Keys   []K
 	Values []V
 }
 
-func tableOf[V any](m map[uint64]V) table[V] {
-	t := table[V]{Keys: slices.Sorted(maps.Keys(m))}
+func tableOf[K cmp.Ordered, V any](m map[K]V) table[K, V] {
+	t := table[K, V]{Keys: slices.Sorted(maps.Keys(m))}
 	for _, key := range t.Keys {
 		t.Values = append(t.Values, m[key])
 	}
 	return t
 }
 
-func (t table[V]) toMap() map[uint64]V {
-	m := make(map[uint64]V, len(t.Keys))
+func (t table[K, V]) toMap() map[K]V {
+	m := make(map[K]V, len(t.Keys))
 	for i := range min(len(t.Keys), len(t.Values)) {
 		m[t.Keys[i]] = t.Values[i]
 	}
@@ -48,9 +51,13 @@ func (t table[V]) toMap() map[uint64]V {
 
 // MarshalBinary returns the tagger's part of a model file.
 func (t *Tagger) MarshalBinary() ([]byte, error) {
+	reader, err := t.reader.store()
+	if err != nil {
+		return nil, err
+	}
 	s := stored{
 		Labels: t.labels, Follows: t.net.follows, Judge: t.judge,
-		Memory: tableOf(t.memory), Classes: tableOf(t.lexicon.classes),
+		Memory: tableOf(t.memory), Classes: tableOf(t.lexicon.classes), Hints: tableOf(t.lexicon.hints), Reader: reader,
 	}
 	for _, layer := range t.net.layers {
 		s.Layers = append(s.Layers, layer.labels)
@@ -67,7 +74,7 @@ func (t *Tagger) MarshalBinary() ([]byte, error) {
 		s.Slots, s.Weights = append(s.Slots, slot), append(s.Weights, b.weights[:]...)
 	}
 	var buffer bytes.Buffer
-	err := gob.NewEncoder(&buffer).Encode(s)
+	err = gob.NewEncoder(&buffer).Encode(s)
 	return buffer.Bytes(), err
 }
 
@@ -83,9 +90,13 @@ func Unmarshal(data []byte) (*Tagger, error) {
 	if err != nil {
 		return nil, err
 	}
+	reader, err := s.Reader.restore()
+	if err != nil {
+		return nil, err
+	}
 	return &Tagger{
 		labels: s.Labels, net: net, index: indexBlocks(s.Features, net.blocks), judge: s.Judge,
-		memory: s.Memory.toMap(), lexicon: &lexicon{classes: s.Classes.toMap()},
+		memory: s.Memory.toMap(), lexicon: &lexicon{classes: s.Classes.toMap(), hints: s.Hints.toMap()}, reader: reader,
 	}, nil
 }
 

@@ -3,6 +3,7 @@ package linear
 import (
 	"casebook/extract"
 	"casebook/text"
+	"casebook/vocab"
 )
 
 // template is a kind of feature. Add new ones at the end: model files depend on these numbers.
@@ -31,21 +32,37 @@ const (
 	firstField
 	bracketed
 	alsoLower
+	inSection
+	opensSentence
+	measurePart
+	measuresAround
+	conceptPart
+	conceptBefore
+	conceptAfter
+	conceptFarBefore
+	conceptFarAfter
+	wordByConcept
+	conceptOrAncestor
+	shortFormPart
+	longFormFirst
+	longFormLast
 )
 
 // note is a document as the features see it.
 type note struct {
 	*extract.Analysis
-	words []*word
-	rows  rows
+	words    []*word
+	findings []finding
+	rows     rows
 }
 
 // featurer lists the features of notes. It serves one goroutine at a time.
 type featurer struct {
-	index   *index
-	growing bool // in training, a new feature gets the next number; in tagging it is left out
-	lexicon *lexicon
-	words   map[string]*word
+	index    *index
+	growing  bool // in training, a new feature gets the next number; in tagging it is left out
+	lexicon  *lexicon
+	words    map[string]*word
+	lineages map[*vocab.Concept][]int32
 
 	seen map[uint64]sighting // by folded word, within the current note
 }
@@ -57,7 +74,10 @@ type sighting struct {
 }
 
 func newFeaturer(x *index, growing bool, l *lexicon) *featurer {
-	return &featurer{index: x, growing: growing, lexicon: l, words: map[string]*word{}, seen: map[uint64]sighting{}}
+	return &featurer{
+		index: x, growing: growing, lexicon: l,
+		words: map[string]*word{}, lineages: map[*vocab.Concept][]int32{}, seen: map[uint64]sighting{},
+	}
 }
 
 func (f *featurer) append(features []int32, key uint64) []int32 {
@@ -121,6 +141,7 @@ func (f *featurer) list(n *note) {
 		n.words = append(n.words, f.word(token.In(n.Doc.Text), token.Kind))
 	}
 	f.survey(n)
+	n.gather()
 	n.rows.reset()
 	var place layout
 	var chunk extract.Range
@@ -130,6 +151,7 @@ func (f *featurer) list(n *note) {
 			n.rows.features = append(n.rows.features, n.words[at].features[at-i+reach]...)
 		}
 		f.addPairs(n, i)
+		f.addFindings(n, i)
 		if i >= chunk.To {
 			chunk, shape = n.chunkAt(i)
 		}

@@ -47,6 +47,9 @@ type candidate struct {
 // leastCandidate is the chain's probability from which a span is considered.
 const leastCandidate = 0.02
 
+// unseen is the probability given to a candidate that the chain did not propose.
+const unseen = leastCandidate / 3
+
 // leastEcho is the probability from which a span's words are looked for elsewhere in the note.
 const leastEcho = 0.3
 
@@ -84,6 +87,7 @@ func (p *proposer) propose(n *note) []candidate {
 		}
 		from = to
 	}
+	p.addShortForms(n)
 	p.addEchoes(n)
 	slices.SortFunc(p.marks, func(a, b mark) int { return cmp.Or(inOrder(a, b), cmp.Compare(b.p, a.p)) })
 	p.marks = slices.CompactFunc(p.marks, func(a, b mark) bool { return inOrder(a, b) == 0 })
@@ -100,6 +104,7 @@ func (p *proposer) propose(n *note) []candidate {
 		p.describe(n, &p.candidates[i])
 	}
 	p.compareRivals()
+	p.compareForms(n)
 	return p.candidates
 }
 
@@ -117,7 +122,7 @@ func (p *proposer) addEchoes(n *note) {
 	}
 	set.each(n, func(from, to int32, phrase uint64) {
 		for _, label := range labels[phrase] {
-			p.marks = append(p.marks, mark{from, to, label, float32(leastCandidate / 3)})
+			p.marks = append(p.marks, mark{from, to, label, unseen})
 		}
 	})
 }
@@ -154,6 +159,16 @@ func (p *proposer) describe(n *note, c *candidate) {
 	x[clueUnbalanced] = indicator(depth != 0)
 	x[clueLength], x[clueOneToken] = log(float32(c.to-c.from)), indicator(c.to-c.from == 1)
 	x[clueCapitals] = indicator(n.words[c.from].capital && n.words[c.to-1].capital)
+	first, last := n.mentionAt(int(c.from)), n.mentionAt(int(c.to-1))
+	startsInside, endsInside := first != nil && first.From < int(c.from), last != nil && last.To > int(c.to)
+	switch {
+	case first == last && (startsInside || endsInside):
+		x[clueWithinConcept] = 1
+	case startsInside || endsInside:
+		x[clueCutsConcept] = 1
+	case first != nil && first == last:
+		x[clueConcept], x[clueCondition] = 1, indicator(first.Concept.Kind.IsCondition())
+	}
 }
 
 // compareRivals gives each candidate the mass of the others that overlap it.

@@ -5,16 +5,12 @@ package linear
 import (
 	"context"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"casebook"
-	"casebook/extract"
 	"casebook/internal/parallel"
 	"casebook/lang"
-	"casebook/text"
 	"casebook/vocab"
-	"cmp"
 )
 
 // Example is an annotated document to learn from.
@@ -68,9 +64,9 @@ type example struct {
 // Train learns a tagger. The result depends on the seed, but not on the number of cores.
 func Train(ctx context.Context, lesson Lesson, options Options) (*Trained, error) {
 	labels := lesson.Labels
-	t := &Tagger{labels: labels, lexicon: &lexicon{hints: hintsOf(cmp.Or(options.Vocabulary, vocab.BuiltIn()), append(lang.BuiltIn().Codes(), vocab.AnyLanguage))}}
-	if options.Classes != nil {
-		t.lexicon.classes = options.Classes.of
+	t, err := newTagger(lesson, options)
+	if err != nil {
+		return nil, err
 	}
 	examples, x, err := t.prepare(lesson.Examples)
 	if err != nil {
@@ -78,27 +74,24 @@ func Train(ctx context.Context, lesson Lesson, options Options) (*Trained, error
 	}
 	layout := newNetwork(chooseLayers(examples, len(labels)))
 	allot(layout, x, examples)
-	folds, tokens := 0, 0
+	folds := 0
 	for _, e := range examples {
 		e.marks = reconcile(layout, e.marks, len(e.note.words))
 		e.pieces = cutPieces(e.note, e.marks)
-		tokens += len(e.note.words)
 		for _, fold := range e.Folds {
 			folds = max(folds, fold+1)
 		}
 	}
-	if options.Epochs <= 0 {
-		options.Epochs = defaultEpochs(tokens)
-	}
+	epochs := plan(examples, options.Epochs)
 	var done atomic.Int64
-	tick := func() { lesson.Progress(int(done.Add(1)), (folds+1)*options.Epochs) }
+	tick := func() { lesson.Progress(int(done.Add(1)), (folds+1)*(epochs.mixed+epochs.trusted)) }
 	// The first run holds nothing out, and is the tagger.
 	runs := make([]int, folds+1)
 	for i := range runs {
 		runs[i] = i - 1
 	}
 	proposers, err := parallel.Collect(parallel.Map(parallel.Values(runs), func(fold int) (*proposer, error) {
-		return trainWithout(ctx, fold, examples, layout, lesson.Seed, options.Epochs, tick)
+		return trainWithout(ctx, fold, examples, layout, lesson.Seed, epochs, tick)
 	}))
 	if err != nil {
 		return nil, err
@@ -110,16 +103,65 @@ func Train(ctx context.Context, lesson Lesson, options Options) (*Trained, error
 	for i, e := range examples {
 		heldOut[i] = t.spans(e.note, e.candidates)
 	}
-	return &Trained{t, heldOut, map[string]any{"epochs": options.Epochs}}, nil
+	settings := map[string]any{"epochs": epochs.trusted, "auxiliary_epochs": epochs.mixed, "layers": len(t.net.layers), "features": t.index.used}
+	settings["concepts"], settings["classed_words"] = len(t.reader.analyzer.Vocab.Concepts()), len(t.lexicon.classes)
+	return &Trained{t, heldOut, settings}, nil
 }
 
-func defaultEpochs(tokens int) int { return min(max(400_000/max(tokens, 1), 5), 20) }
+// newTagger gathers what a tagger knows before it has seen a label.
+func newTagger(lesson Lesson, options Options) (*Tagger, error) {
+	if options.Packs == nil {
+		options.Packs = lang.BuiltIn()
+	}
+	if options.Vocabulary == nil {
+		options.Vocabulary = vocab.BuiltIn()
+	}
+	r, err := newReader(lesson.Examples, options.Packs, options.Vocabulary)
+	if err != nil {
+		return nil, err
+	}
+	languages := slices.Concat(options.Packs.Codes(), r.analyzer.Packs.Codes(), []string{vocab.AnyLanguage})
+	slices.Sort(languages)
+	t := &Tagger{labels: lesson.Labels, reader: r, lexicon: &lexicon{hints: hintsOf(options.Vocabulary, slices.Compact(languages))}}
+	if options.Classes != nil {
+		t.lexicon.classes = options.Classes.of
+	}
+	return t, nil
+}
+
+// Training sees about epochTokens tokens in all, within these numbers of epochs.
+const (
+	epochTokens = 400_000
+	minEpochs   = 5
+	maxEpochs   = 20
+	maxMixed    = 8
+)
+
+// plan gives a small corpus more epochs than a large one.
+func plan(examples []*example, epochs int) schedule {
+	trusted, auxiliary := 1, 0
+	for _, e := range examples {
+		if e.Auxiliary {
+			auxiliary += len(e.note.words)
+		} else {
+			trusted += len(e.note.words)
+		}
+	}
+	s := schedule{trusted: epochs}
+	if epochs <= 0 {
+		s.trusted = min(max(epochTokens/trusted, minEpochs), maxEpochs)
+	}
+	if auxiliary > 0 {
+		s.mixed = min(max(epochTokens/auxiliary, 2), maxMixed)
+	}
+	return s
+}
 
 func (t *Tagger) prepare(given []Example) ([]*example, *index, error) {
 	features := newFeaturer(newIndex(1<<16), true, t.lexicon)
 	var examples []*example
 	for e, err := range parallel.Map(parallel.Values(given), func(e Example) (*example, error) {
-		analysis, err := t.analyze(e.Doc)
+		analysis, err := t.reader.analyze(e.Doc)
 		if err != nil {
 			return nil, err
 		}
@@ -136,18 +178,21 @@ func (t *Tagger) prepare(given []Example) ([]*example, *index, error) {
 }
 
 // trainWithout trains a chain on all but one fold, and finds that fold's candidates with it.
-func trainWithout(ctx context.Context, fold int, examples []*example, layout *network, seed uint64, epochs int, tick func()) (*proposer, error) {
-	var pieces []piece
+func trainWithout(ctx context.Context, fold int, examples []*example, layout *network, seed uint64, epochs schedule, tick func()) (*proposer, error) {
+	var trusted, auxiliary []piece
 	var taught, held []*example
 	for _, e := range examples {
-		switch {
-		case !slices.Contains(e.Folds, fold):
-			pieces, taught = append(pieces, e.pieces...), append(taught, e)
-		case !e.Auxiliary:
+		switch out := slices.Contains(e.Folds, fold); {
+		case out && e.Auxiliary:
+		case out:
 			held = append(held, e)
+		case e.Auxiliary:
+			auxiliary = append(auxiliary, e.pieces...)
+		default:
+			trusted, taught = append(trusted, e.pieces...), append(taught, e)
 		}
 	}
-	net, err := newDescent(layout, seed).fit(ctx, pieces, epochs, tick)
+	net, err := newDescent(layout, seed).fit(ctx, trusted, auxiliary, epochs, tick)
 	if err != nil {
 		return nil, err
 	}
@@ -170,53 +215,4 @@ func verdictsOf(examples []*example) []verdict {
 		}
 	}
 	return verdicts
-}
-
-// Tagger is a trained model. It is safe for concurrent use.
-type Tagger struct {
-	labels  []string
-	lexicon *lexicon
-	index   *index
-	net     *network
-	memory  memory
-	judge   judge
-	workers sync.Pool
-}
-
-type worker struct {
-	*featurer
-	*proposer
-	note note
-}
-
-func (t *Tagger) analyze(doc *casebook.Document) (*extract.Analysis, error) {
-	return &extract.Analysis{Doc: doc, Tokens: text.Tokenize(nil, doc.Text)}, nil
-}
-
-// Propose returns the plausible spans of a document in order, each with the probability that it is exactly right.
-func (t *Tagger) Propose(doc *casebook.Document) ([]casebook.Span, error) {
-	analysis, err := t.analyze(doc)
-	if err != nil {
-		return nil, err
-	}
-	w, ok := t.workers.Get().(*worker)
-	if !ok {
-		w = &worker{featurer: newFeaturer(t.index, false, t.lexicon), proposer: newProposer(t.net, t.memory)}
-	}
-	defer t.workers.Put(w)
-	w.note.Analysis = analysis
-	w.list(&w.note)
-	return t.spans(&w.note, w.propose(&w.note)), nil
-}
-
-func (t *Tagger) spans(n *note, candidates []candidate) []casebook.Span {
-	chosen := choose(t.net, t.judge, candidates, len(n.words))
-	spans := make([]casebook.Span, len(chosen))
-	for i, m := range chosen {
-		spans[i] = casebook.Span{
-			Label: t.labels[m.label], Start: int(n.Tokens[m.from].Start), End: int(n.Tokens[m.to-1].End),
-			Confidence: float64(int(m.p*1000)) / 1000,
-		}
-	}
-	return spans
 }

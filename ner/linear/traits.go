@@ -83,7 +83,8 @@ func views(folded string) (keys [4]uint64) {
 
 // hintsOf gives each view of each word its commonest kind of concept, and whether that kind prevails.
 func hintsOf(v *vocab.Vocabulary, languages []string) map[uint64]uint8 {
-	type tally [vocab.Organism + 1]int32
+	const kinds = 16 // with room for any that package vocab adds
+	type tally [kinds]int32
 	byWord := map[string]*[uses]tally{}
 	var tokens []text.Token
 	for _, language := range languages {
@@ -98,8 +99,8 @@ func hintsOf(v *vocab.Vocabulary, languages []string) map[uint64]uint8 {
 					t = new([uses]tally)
 					byWord[token.In(term.Text)] = t
 				}
-				if t[anywhere][term.Concept.Kind]++; len(tokens) == 1 {
-					t[alone][term.Concept.Kind]++
+				if t[anywhere][term.Concept.Kind%kinds]++; len(tokens) == 1 {
+					t[alone][term.Concept.Kind%kinds]++
 				}
 			}
 		}
