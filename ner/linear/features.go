@@ -41,7 +41,6 @@ const (
 	conceptAfter
 	conceptFarBefore
 	conceptFarAfter
-	wordByConcept
 	conceptOrAncestor
 	shortFormPart
 	longFormFirst
@@ -62,12 +61,13 @@ type featurer struct {
 	growing  bool // in training, a new feature gets the next number; in tagging it is left out
 	lexicon  *lexicon
 	words    map[string]*word
+	scratch  []int32
 	lineages map[*vocab.Concept][]int32
 
-	seen map[uint64]sighting // by folded word, within the current note
+	seen map[uint64]*sighting // by folded word
 }
 
-// sighting is what the rest of a note says of a word.
+// sighting is what the current note says of a word, in all its spellings.
 type sighting struct {
 	lower bool
 	field uint64
@@ -76,13 +76,16 @@ type sighting struct {
 func newFeaturer(x *index, growing bool, l *lexicon) *featurer {
 	return &featurer{
 		index: x, growing: growing, lexicon: l,
-		words: map[string]*word{}, lineages: map[*vocab.Concept][]int32{}, seen: map[uint64]sighting{},
+		words: map[string]*word{}, lineages: map[*vocab.Concept][]int32{}, seen: map[uint64]*sighting{},
 	}
 }
 
 func (f *featurer) append(features []int32, key uint64) []int32 {
 	if f.growing {
 		return append(features, f.index.intern(key, int32(f.index.used)))
+	}
+	if !f.index.mayHave(key) {
+		return features
 	}
 	if e := f.index.find(key); e.key != 0 {
 		return append(features, e.value)
@@ -136,11 +139,15 @@ func (l *layout) advance(n *note, i int) {
 
 // list fills in the words and rows of a note.
 func (f *featurer) list(n *note) {
+	if len(f.words) >= maxWords {
+		clear(f.words)
+		clear(f.seen)
+	}
 	n.words = n.words[:0]
 	for _, token := range n.Tokens {
 		n.words = append(n.words, f.word(token.In(n.Doc.Text), token.Kind))
 	}
-	f.survey(n)
+	survey(n)
 	n.gather()
 	n.rows.reset()
 	var place layout
@@ -167,7 +174,7 @@ func (f *featurer) list(n *note) {
 			f.add(n, bracketed, w.shape)
 		}
 		if w.capital {
-			seen := f.seen[w.fold]
+			seen := w.seen
 			if seen.lower {
 				f.add(n, alsoLower, 0)
 			}
@@ -191,24 +198,17 @@ func (f *featurer) addPairs(n *note, i int) {
 }
 
 // survey notes which words also occur in lower case, and in which field each capitalised one first stands.
-func (f *featurer) survey(n *note) {
-	clear(f.seen)
+func survey(n *note) {
+	for _, w := range n.words {
+		*w.seen = sighting{}
+	}
 	var place layout
 	for i, w := range n.words {
-		if place.advance(n, i); w.capital {
-			seen := f.seen[w.fold]
-			if seen.field == 0 && i-place.fieldStart < 5 {
-				seen.field = place.field
-			}
-			f.seen[w.fold] = seen
-		}
-	}
-	for _, w := range n.words {
-		if !w.lower {
-			continue
-		}
-		if seen, ok := f.seen[w.fold]; ok {
-			f.seen[w.fold] = sighting{true, seen.field}
+		place.advance(n, i)
+		if w.lower {
+			w.seen.lower = true
+		} else if w.capital && w.seen.field == 0 && i-place.fieldStart < 5 {
+			w.seen.field = place.field
 		}
 	}
 }

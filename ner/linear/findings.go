@@ -92,19 +92,10 @@ func (n *note) mentionAt(i int) *extract.Mention {
 	return nil
 }
 
-const (
-	useAnc  = 1
-	useSec  = 1
-	useAbb  = 1
-	useGram = 1
-	useNear = 1
-	useConj = 1
-)
-
 // addFindings adds the features of token i that come from the analysis.
 func (f *featurer) addFindings(n *note, i int) {
 	before, here, after := n.finding(i-1), &n.findings[i], n.finding(i+1)
-	if here.section != 0 && useSec > 0 {
+	if here.section != 0 {
 		f.add(n, inSection, join(here.section, here.concept))
 	}
 	if here.opens {
@@ -115,24 +106,21 @@ func (f *featurer) addFindings(n *note, i int) {
 		f.add(n, measuresAround, join(join(before.measure, here.measure), after.measure))
 	}
 	if here.concept|before.concept|after.concept != 0 {
-		grammar := uint64(indicator(n.Words[i].IsGrammar() && useGram > 0))
+		grammar := uint64(indicator(n.Words[i].IsGrammar()))
 		f.add(n, conceptPart, here.concept)
 		f.add(n, conceptBefore, join(before.concept, here.concept+grammar))
 		f.add(n, conceptAfter, join(here.concept+grammar, after.concept))
-		if here.concept == 0 && useConj > 0 {
-			f.add(n, wordByConcept, join(join(before.concept, after.concept), n.words[i].fold))
-		}
 	}
-	if far := n.finding(i - 2).concept; far != 0 && useNear > 0 {
+	if far := n.finding(i - 2).concept; far != 0 {
 		f.add(n, conceptFarBefore, join(join(far, n.word(i-1).fold), here.concept))
 	}
-	if far := n.finding(i + 2).concept; far != 0 && useNear > 0 {
+	if far := n.finding(i + 2).concept; far != 0 {
 		f.add(n, conceptFarAfter, join(join(far, n.word(i+1).fold), here.concept))
 	}
-	if m := n.mentionAt(i); m != nil && useAnc > 0 {
+	if m := n.mentionAt(i); m != nil {
 		n.rows.features = append(n.rows.features, f.lineage(m.Concept)...)
 	}
-	if here.shortForm > 0 && useAbb > 0 {
+	if here.shortForm > 0 {
 		use := n.ShortForms[here.shortForm-1]
 		f.add(n, shortFormPart, join(roleIn(use.Short, i), join(n.findings[use.Long.To-1].concept, n.findings[use.Long.From].concept)))
 		f.add(n, longFormFirst, n.words[use.Long.From].stem)

@@ -22,6 +22,8 @@ func join(a, b uint64) uint64 {
 type index struct {
 	entries []entry
 	used    int
+	// present has two bits for each key. It is small enough to stay in the processor's cache, and answers most misses.
+	present []uint64
 }
 
 type entry struct {
@@ -47,6 +49,22 @@ func (x *index) find(key uint64) *entry {
 		}
 	}
 }
+
+// seal prepares [index.mayHave]. Nothing may be added afterwards.
+func (x *index) seal() {
+	x.present = make([]uint64, len(x.entries)/16)
+	for _, e := range x.entries {
+		if e.key != 0 {
+			x.present[x.wordOf(e.key)] |= bitsOf(e.key)
+		}
+	}
+}
+
+func (x *index) mayHave(key uint64) bool { return x.present[x.wordOf(key)]&bitsOf(key) == bitsOf(key) }
+
+func (x *index) wordOf(key uint64) uint64 { return key >> 24 & uint64(len(x.present)-1) }
+
+func bitsOf(key uint64) uint64 { return 1<<(key>>58) | 1<<(key>>52&63) }
 
 // intern returns the key's value, which is the given one if the key is new.
 func (x *index) intern(key uint64, value int32) int32 {

@@ -86,6 +86,7 @@ func indexBlocks(keys []uint64, blocks []block) *index {
 			keys, first = keys[1:], i+1
 		}
 	}
+	x.seal()
 	return x
 }
 

@@ -1,6 +1,7 @@
 package linear
 
 import (
+	"runtime"
 	"sync"
 
 	"casebook"
@@ -15,7 +16,10 @@ type Tagger struct {
 	net     *network
 	memory  memory
 	judge   judge
-	workers sync.Pool
+
+	// Idle workers keep their caches, which a sync.Pool would keep losing to the garbage collector.
+	mutex sync.Mutex
+	idle  []*worker
 }
 
 type worker struct {
@@ -24,17 +28,34 @@ type worker struct {
 	note note
 }
 
+func (t *Tagger) hire() *worker {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if last := len(t.idle) - 1; last >= 0 {
+		w := t.idle[last]
+		t.idle = t.idle[:last]
+		return w
+	}
+	return &worker{featurer: newFeaturer(t.index, false, t.lexicon), proposer: newProposer(t.net, t.memory)}
+}
+
+func (t *Tagger) release(w *worker) {
+	w.note.Analysis = nil
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if len(t.idle) < runtime.GOMAXPROCS(0) {
+		t.idle = append(t.idle, w)
+	}
+}
+
 // Propose returns the plausible spans of a document in order, each with the probability that it is exactly right.
 func (t *Tagger) Propose(doc *casebook.Document) ([]casebook.Span, error) {
 	analysis, err := t.reader.analyze(doc)
 	if err != nil {
 		return nil, err
 	}
-	w, ok := t.workers.Get().(*worker)
-	if !ok {
-		w = &worker{featurer: newFeaturer(t.index, false, t.lexicon), proposer: newProposer(t.net, t.memory)}
-	}
-	defer t.workers.Put(w)
+	w := t.hire()
+	defer t.release(w)
 	w.note.Analysis = analysis
 	w.list(&w.note)
 	return t.spans(&w.note, w.propose(&w.note)), nil

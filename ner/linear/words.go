@@ -1,6 +1,7 @@
 package linear
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -17,6 +18,7 @@ type word struct {
 	key               uint64 // hashes the word for comparing phrases: folded, but with its digits and any capitals throughout
 	symbol            rune   // zero unless it is one symbol
 	capital, lower    bool
+	seen              *sighting
 	// features holds, for each distance from -reach to reach, what the word adds to the token that sees it there.
 	features [2*reach + 1][]int32
 }
@@ -28,10 +30,11 @@ func (f *featurer) word(spelling string, kind text.Kind) *word {
 	if w, ok := f.words[spelling]; ok {
 		return w
 	}
-	if len(f.words) >= maxWords {
-		clear(f.words)
-	}
 	w := f.describe(spelling, kind)
+	if f.seen[w.fold] == nil {
+		f.seen[w.fold] = &sighting{}
+	}
+	w.seen = f.seen[w.fold]
 	f.words[strings.Clone(spelling)] = w
 	return w
 }
@@ -62,7 +65,7 @@ func (f *featurer) describe(spelling string, kind text.Kind) *word {
 		w.key++
 	}
 	traits := f.lexicon.traits(folded, kind)
-	var all []int32
+	all := f.scratch[:0]
 	var ends [len(w.features)]int
 	for i := range w.features {
 		distance := i - reach
@@ -90,6 +93,7 @@ func (f *featurer) describe(spelling string, kind text.Kind) *word {
 		}
 		ends[i] = len(all)
 	}
+	f.scratch, all = all, slices.Clone(all)
 	start := 0
 	for i, end := range ends {
 		w.features[i], start = all[start:end], end
