@@ -5,9 +5,21 @@ type Form struct {
 	ID    string `json:"id"`
 	Title string `json:"title,omitempty"`
 	// Lang is the language of the labels, which need not be that of the notes.
-	Lang  string `json:"lang,omitempty"`
-	Items []Item `json:"items"`
-	Ext   Ext    `json:"ext,omitempty"`
+	Lang string `json:"lang,omitempty"`
+	// Key is the item that holds the record id, if the form has one.
+	Key    string  `json:"key,omitempty"`
+	Events []Event `json:"events,omitempty"`
+	Items  []Item  `json:"items"`
+	Ext    Ext     `json:"ext,omitempty"`
+}
+
+// Event is a visit of a study.
+type Event struct {
+	ID    string `json:"id"`
+	Label string `json:"label,omitempty"`
+	// Groups are the instruments that are filled at the event; none means all.
+	Groups  []string `json:"groups,omitempty"`
+	Repeats bool     `json:"repeats,omitzero"`
 }
 
 // Item is one question of a form. It needs only ID, Label and Type.
@@ -18,6 +30,17 @@ type Item struct {
 	Type    ItemType `json:"type"`
 	Options []Option `json:"options,omitempty"`
 	Hints
+	// Name is the variable name, where the id is something else.
+	Name string `json:"name,omitempty"`
+	// Note is the form's own remark on the item, such as a REDCap field note.
+	Note string `json:"note,omitempty"`
+	// Format says how the study's database writes a value, by the names of
+	// REDCap's validations: integer, number_1dp, datetime_ymd, time and so on.
+	Format   string `json:"format,omitempty"`
+	Required bool   `json:"required,omitzero"`
+	// Skip, if set, says why the item is never filled from notes.
+	Skip Skip `json:"skip,omitempty"`
+	// Group is the item's instrument. Repeats says that it has a row for each observation.
 	Group   string `json:"group,omitempty"`
 	Repeats bool   `json:"repeats,omitzero"`
 	// Codes maps "yes" and "no" to the form's own codes for them.
@@ -77,6 +100,20 @@ const (
 	Text        ItemType = "text"
 )
 
+// Skip is a reason to leave an item alone.
+type Skip string
+
+// The reasons that importers give. Any other text has the same effect.
+const (
+	Calculated  Skip = "calculated"
+	Descriptive Skip = "descriptive"
+	File        Skip = "file"
+	Identifier  Skip = "identifier"
+	ReadOnly    Skip = "read-only"
+	// NoOptions marks a choice whose options the form does not list.
+	NoOptions Skip = "no options"
+)
+
 // Pick says which of several values an item keeps.
 type Pick string
 
@@ -90,7 +127,8 @@ const (
 )
 
 // Condition is a tree of tests on other items' answers. A node sets one of
-// All, Any, Not, or Item with Op and Value.
+// All, Any, Not, Expression, or Item with Op and Value. On a multichoice item,
+// = asks whether that option is among the values.
 type Condition struct {
 	All  []Condition `json:"all,omitempty"`
 	Any  []Condition `json:"any,omitempty"`
@@ -99,4 +137,14 @@ type Condition struct {
 	// Op is one of = != < <= > >= and "answered".
 	Op    string `json:"op,omitempty"`
 	Value string `json:"value,omitempty"`
+	// Event, if set, is the visit at which Item is looked up.
+	Event string `json:"event,omitempty"`
+	// Expression is logic of the source form that Casebook cannot evaluate.
+	Expression string `json:"expression,omitempty"`
 }
+
+// What a condition can test in place of an item.
+const (
+	CurrentEvent    = "@event"
+	CurrentInstance = "@instance"
+)

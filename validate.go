@@ -96,7 +96,7 @@ func (v *validator) checkRange(path string, r *Range) {
 
 func (v *validator) checkCondition(path string, c *Condition) {
 	kinds := 0
-	for _, set := range []bool{len(c.All) > 0, len(c.Any) > 0, c.Not != nil, c.Item != ""} {
+	for _, set := range []bool{len(c.All) > 0, len(c.Any) > 0, c.Not != nil, c.Item != "", c.Expression != ""} {
 		if set {
 			kinds++
 		}
@@ -116,7 +116,7 @@ func (v *validator) checkCondition(path string, c *Condition) {
 	if c.Item == "" {
 		return
 	}
-	if _, found := v.items[c.Item]; !found {
+	if _, found := v.items[c.Item]; !found && c.Item != CurrentEvent && c.Item != CurrentInstance {
 		v.fault(path+"/item", "depends on %q, which is no item of this form; use an item's id", c.Item)
 	}
 	if ops := []string{"=", "!=", "<", "<=", ">", ">=", "answered"}; !slices.Contains(ops, c.Op) {
