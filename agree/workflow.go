@@ -93,3 +93,33 @@ func fateOf(work Work) fate {
 	f.rejected = append(f.rejected, vanished...)
 	return f
 }
+
+// AddDocument counts a document that holds all the work done on it. A merged
+// one says nothing of that work, and one that cannot be sorted by annotator is passed over.
+func (f *Workflow) AddDocument(doc *casebook.Document) {
+	attributed := len(doc.Annotators) > 0 || slices.ContainsFunc(doc.Spans, func(s casebook.Span) bool { return s.Provenance != casebook.Provenance{} })
+	if !attributed || slices.Contains(doc.Annotators, ByConsensus) {
+		return
+	}
+	if panels, err := Panels([]*casebook.Document{doc}); err == nil {
+		f.Add(panels[0])
+	}
+}
+
+// Document returns the panel's document with everyone's spans, each under its annotator's name.
+func (p Panel) Document() *casebook.Document {
+	doc := *p.Doc
+	for _, work := range p.Works {
+		doc.Annotators = append(doc.Annotators, work.Annotator)
+		own := func(id string) string { return work.Annotator + "/" + id }
+		for _, span := range work.Spans {
+			span.ID, span.By = own(span.ID), work.Annotator
+			doc.Spans = append(doc.Spans, span)
+		}
+		for _, r := range work.Relations {
+			r.ID, r.From, r.To, r.By = own(r.ID), own(r.From), own(r.To), work.Annotator
+			doc.Relations = append(doc.Relations, r)
+		}
+	}
+	return &doc
+}

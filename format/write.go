@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"casebook"
+	"casebook/format/brat"
 	"casebook/format/source"
 	"casebook/internal/output"
 )
@@ -19,6 +20,8 @@ type WriteOptions struct {
 	Stdout io.Writer
 	// Inputs are the files and folders being read, which the output may not replace.
 	Inputs []string
+	// Brat, if set, declares what a brat project offers besides the labels in use.
+	Brat *brat.Config
 }
 
 // Writer writes a stream of values to a file that appears, readable by its
@@ -61,7 +64,11 @@ func CreateDocuments(path string, options WriteOptions) (*Writer[*casebook.Docum
 			return nil, err
 		}
 		if format.EncodeFolder != nil {
-			return &Writer[*casebook.Document]{format.EncodeFolder(folder), folder}, nil
+			encoder := format.EncodeFolder(folder)
+			if project, ok := encoder.(*brat.Writer); ok {
+				project.Config = options.Brat
+			}
+			return &Writer[*casebook.Document]{encoder, folder}, nil
 		}
 		return &Writer[*casebook.Document]{folderEncoder{folder, format}, folder}, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"casebook/internal/parallel"
+	"casebook/preannotate"
 	"casebook/sample"
 )
 
@@ -24,6 +25,7 @@ func (a *app) assignCommand() *cobra.Command {
 	cmd.Flags().StringSliceVar(&options.Annotators, "annotators", nil, "the annotators' `NAMES`, separated by commas")
 	cmd.Flags().IntVar(&options.PerBatch, "per-batch", 0, "annotators for each batch (default 2, or 3 where that evens out the loads)")
 	cmd.Flags().IntVar(&options.Batches, "batches", 0, "number of batches (default: enough for even loads and for all pairs to meet)")
+	schemaPath := schemaFlag(cmd)
 	_ = cmd.MarkFlagRequired("annotators")
 	_ = cmd.MarkFlagRequired("output")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -38,11 +40,18 @@ func (a *app) assignCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		schema, err := loadSchema(*schemaPath)
+		if err != nil {
+			return err
+		}
+		if *schemaPath == "" && !schema.Covers(docs) {
+			schema = &preannotate.Schema{} // brat then offers the labels in use
+		}
 		plan, err := sample.Assign(docs, options)
 		if err != nil {
 			return err
 		}
-		if err := plan.WriteFolders(*dir, nil); err != nil {
+		if err := plan.WriteFolders(*dir, schema.BratConfig()); err != nil {
 			return err
 		}
 		for _, load := range plan.Loads {

@@ -8,6 +8,7 @@ func (a *app) commands() []*cobra.Command {
 		a.scoreCommand(),
 		a.nerCommand(),
 		a.sampleCommand(),
+		a.preannotateCommand(),
 		a.assignCommand(),
 		a.agreeCommand(),
 		a.consensusCommand(),

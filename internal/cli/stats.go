@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"casebook/agree"
 	"casebook/stats"
 )
 
@@ -18,12 +19,17 @@ func (a *app) statsCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 	}
 	in, reporter := a.inputFlags(cmd), a.reportFlags(cmd)
+	team := a.teamFlags(cmd, in)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		report, err := stats.Count(in.readable(args))
+		var flow agree.Workflow
+		report, err := stats.Count(team.following(args, &flow))
 		if err != nil {
 			return err
 		}
-		return reporter.print(report, func(p *page) { renderStats(p, report) })
+		return reporter.print(withWorkflow(report, flow), func(p *page) {
+			renderStats(p, report)
+			renderWorkflow(p, flow)
+		})
 	}
 	return cmd
 }

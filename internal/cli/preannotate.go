@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"casebook/extract"
+	"casebook/format"
+	"casebook/format/source"
+	"casebook/lang"
+	"casebook/preannotate"
+)
+
+func (a *app) preannotateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "preannotate IN... [-o OUT]",
+		Short: "Suggest spans for annotators to confirm or correct",
+		Example: `  casebook preannotate sample.jsonl -o suggested.jsonl
+  casebook preannotate sample.jsonl --vocab dlp_lecivelatky.csv --encoding windows-1250 --to brat -o project
+  casebook preannotate notes/ --schema schema.yaml --terms Device=devices.txt -o suggested.jsonl`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	in, out, schemaPath := a.inputFlags(cmd), a.outputFlags(cmd, format.DocumentsOut), schemaFlag(cmd)
+	vocabs, model := vocabFlag(cmd), modelFlag(cmd, "its spans are suggested too")
+	terms := cmd.Flags().StringArray("terms", nil, "`LABEL=FILE` with a term on each line, to suggest under that label (repeatable)")
+	folders := cmd.Flags().StringArray("pack", nil, "`FOLDER` of a language pack to add (repeatable)")
+	tableEncoding := cmd.Flags().String("vocab-encoding", "", "encoding of the --vocab and --terms files alone (default that of --encoding)")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if *tableEncoding == "" && len(*vocabs)+len(*terms) > 0 {
+			*tableEncoding = in.shareEncoding(args)
+		}
+		inputs := slices.Concat(args, *vocabs, []string{*schemaPath, model.path})
+		schema, err := loadSchema(*schemaPath)
+		if err != nil {
+			return err
+		}
+		for _, given := range *terms {
+			label, path, _ := strings.Cut(given, "=")
+			if label == "" || path == "" {
+				return usagef("--terms takes LABEL=FILE, not %q", given)
+			}
+			if err := schema.AddTermFile(label, path, *tableEncoding); err != nil {
+				return err
+			}
+			inputs = append(inputs, path)
+		}
+		options := preannotate.Options{Schema: schema}
+		packs, err := lang.Load(*folders...)
+		if err != nil {
+			return err
+		}
+		vocabulary, err := loadVocabulary(packs, *vocabs, *tableEncoding)
+		if err != nil {
+			return err
+		}
+		options.Analyzer = extract.New(extract.Options{Packs: packs, Vocab: vocabulary})
+		if tagger, err := model.load(); err != nil {
+			return err
+		} else if tagger != nil {
+			options.Model = tagger
+		}
+		annotator, err := preannotate.New(options)
+		if err != nil {
+			return err
+		}
+		if n := annotator.Unlabelled(); n > 0 {
+			a.warn(fmt.Sprintf("%s of unknown kind will not be suggested: give the table a column named kind, or use --terms LABEL=FILE", count(n, "concept")))
+		}
+		writing, err := out.options(slices.DeleteFunc(inputs, func(path string) bool { return path == "" }))
+		if err != nil {
+			return err
+		}
+		writing.Brat = schema.BratConfig()
+		w, err := format.CreateDocuments(out.path, writing)
+		if err != nil {
+			return err
+		}
+		return writeAll(out, w, skipFailed(a, annotator.AnnotateAll(in.documents(args), in.Lang)))
+	}
+	return cmd
+}
+
+// shareEncoding returns --encoding for the user's tables. It was not meant for notes in JSON, which is UTF-8 by definition.
+func (in *input) shareEncoding(paths []string) string {
+	encoding := in.Encoding
+	isText := func(path string) bool {
+		chosen, _ := format.DocumentsIn.Choose(in.From, path)
+		return chosen.Name != "jsonl" && chosen.Name != "json" && (path != source.Stdin || in.From != "")
+	}
+	if !slices.ContainsFunc(paths, isText) {
+		in.Encoding = ""
+	} else if encoding != "" {
+		in.app.warn("the notes are read as " + encoding + " too; if only the tables are, use --vocab-encoding in place of --encoding")
+	}
+	return encoding
+}
+
+func schemaFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("schema", "", "YAML `FILE` with the classes to annotate (default: the 15 clinical classes)")
+}
+
+func loadSchema(path string) (*preannotate.Schema, error) {
+	if path == "" {
+		return preannotate.DefaultSchema(), nil
+	}
+	return preannotate.ReadSchema(path)
+}

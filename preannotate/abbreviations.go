@@ -1,0 +1,191 @@
+package preannotate
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"casebook/extract"
+	"casebook/text"
+	"casebook/vocab"
+)
+
+// abbreviation is a listed short form.
+type abbreviation struct {
+	short, long string
+	// concept is what the expansion names, if the user listed it and the vocabulary knows.
+	concept *vocab.Concept
+}
+
+// abbreviations holds short forms by their first token as written, longest first.
+type abbreviations map[string][]*abbreviation
+
+// add lists a short form that is not listed yet. One in lower case may also start a sentence.
+func (x abbreviations) add(entry abbreviation, first string) {
+	keys := []string{first}
+	if initial, size := utf8.DecodeRuneInString(first); unicode.IsLower(initial) && len(first) > size && first == strings.ToLower(first) {
+		keys = append(keys, string(unicode.ToUpper(initial))+first[size:])
+	}
+	for _, key := range keys {
+		entry.short = key + entry.short[len(first):]
+		if !slices.ContainsFunc(x[key], func(a *abbreviation) bool { return a.short == entry.short }) {
+			x[key] = append(x[key], new(entry))
+			slices.SortStableFunc(x[key], func(a, b *abbreviation) int { return len(b.short) - len(a.short) })
+		}
+		first = key
+	}
+}
+
+// findAbbreviations trusts the note's own definitions first, then the lists, then the vocabulary.
+func (f *finder) findAbbreviations() {
+	defined := f.ShortForms
+	for i := 0; i < len(f.Tokens); i++ {
+		for len(defined) > 0 && defined[0].Short.From < i {
+			defined = defined[1:]
+		}
+		found := find{kind: kindAbbreviation}
+		switch {
+		case len(defined) > 0 && defined[0].Short.From == i:
+			found.Range, found.note = defined[0].Short, strings.Join(strings.Fields(f.Text(defined[0].Long)), " ")
+		case f.Tokens[i].Kind != text.Word:
+			continue
+		default:
+			found.Range, found.note = f.abbreviationAt(i)
+		}
+		if !found.Empty() {
+			f.add(found)
+			i = found.To - 1
+		}
+	}
+}
+
+func (f *finder) abbreviationAt(i int) (r extract.Range, expansion string) {
+	var holder find
+	if n := f.taken[i]; n != 0 {
+		holder = f.finds[n-1]
+	}
+	if holder.kind == kindUnit || holder.kind == kindStrength || holder.kind == kindDate || holder.kind == kindDuration {
+		return r, ""
+	}
+	for _, listed := range f.abbreviations[f.Tokens[i].In(f.Doc.Text)] {
+		if r = f.spells(i, listed.short); r.Empty() || !f.standsAlone(r, holder.kind == kindTest) {
+			continue
+		}
+		if listed.concept != nil && f.isFree(r) {
+			f.take(find{Range: r, kind: f.kindOf(listed.concept), concept: listed.concept, qualifiers: new(f.Qualify(r))})
+		}
+		return r, listed.long
+	}
+	if holder.concept == nil {
+		return extract.Range{}, ""
+	}
+	// The whole term may be a short form, or one word of it, as in "CT of the chest".
+	if written := f.Text(holder.Range); holder.From == i && isShortForm(written) && f.expansions[conceptTerm{holder.concept, written}] != "" {
+		return holder.Range, f.expansions[conceptTerm{holder.concept, written}]
+	}
+	if written := f.Tokens[i].In(f.Doc.Text); isShortForm(written) && f.expansions[conceptTerm{term: written}] != "" {
+		return tokens(i, i+1), f.expansions[conceptTerm{term: written}]
+	}
+	return extract.Range{}, ""
+}
+
+// spells returns the tokens from i on that are exactly the short form, if they are.
+func (f *finder) spells(i int, short string) extract.Range {
+	start := int(f.Tokens[i].Start)
+	if !strings.HasPrefix(f.Doc.Text[start:], short) {
+		return extract.Range{}
+	}
+	for end := i; end < len(f.Tokens) && int(f.Tokens[end].End) <= start+len(short); end++ {
+		if int(f.Tokens[end].End) == start+len(short) {
+			return tokens(i, end+1)
+		}
+	}
+	return extract.Range{}
+}
+
+// standsAlone rules out a part of a code such as T2N0, and a letter or a function word that lists also have.
+func (f *finder) standsAlone(r extract.Range, isTest bool) bool {
+	written := f.Text(r)
+	if isTest || strings.Contains(written[:len(written)-1], ".") {
+		return true
+	}
+	if f.glued(r.From) && f.is(r.From-1, text.Number) || f.glued(r.To) && f.is(r.To, text.Number) && f.is(r.To-1, text.Word) {
+		return false
+	}
+	return utf8.RuneCountInString(written) > 1 && (!f.Words[r.From].IsGrammar() || r.To > r.From+1 || isShortForm(written))
+}
+
+// isShortForm reports whether s is one short word with several capitals.
+func isShortForm(s string) bool {
+	const longest = 10
+	if len(s) > longest {
+		return false
+	}
+	capitals := 0
+	for _, r := range s {
+		if unicode.IsUpper(r) {
+			capitals++
+		}
+	}
+	return capitals > 1 && !strings.Contains(s, " ")
+}
+
+type conceptTerm struct {
+	concept *vocab.Concept
+	term    string
+}
+
+// expansionsOf spells out the vocabulary's short forms by the concept's term that fits their letters best.
+// One with a single meaning is also listed without a concept.
+func expansionsOf(v *vocab.Vocabulary, code string) map[conceptTerm]string {
+	long := make([][]string, len(v.Concepts()))
+	expansions := map[conceptTerm]string{}
+	for _, language := range []string{code, vocab.AnyLanguage} {
+		for term := range v.Terms(language) {
+			if isShortForm(term.Text) {
+				expansions[conceptTerm{term.Concept, term.Text}] = ""
+			} else if !term.Weak {
+				long[term.Concept.Index] = append(long[term.Concept.Index], term.Text)
+			}
+		}
+	}
+	alone := map[conceptTerm]string{}
+	for short := range expansions {
+		terms := long[short.concept.Index]
+		if len(terms) == 0 {
+			delete(expansions, short) // a name in capitals, for all that is known
+			continue
+		}
+		letters := text.Fold(short.term)
+		expansions[short] = slices.MaxFunc(terms, func(a, b string) int { return cmp.Compare(fit(letters, a), fit(letters, b)) })
+		if _, taken := alone[conceptTerm{term: short.term}]; taken {
+			alone[conceptTerm{term: short.term}] = ""
+		} else {
+			alone[conceptTerm{term: short.term}] = expansions[short]
+		}
+	}
+	maps.Copy(expansions, alone)
+	return expansions
+}
+
+// fit is 2 if the letters are a term's initials, 1 if it has them in order, and else 0.
+func fit(letters, term string) int {
+	term = text.Fold(term)
+	var initials []byte
+	for word := range strings.FieldsFuncSeq(term, func(r rune) bool { return r == ' ' || r == '-' }) {
+		initials = append(initials, word[0])
+	}
+	if string(initials) == letters {
+		return 2
+	}
+	for _, letter := range letters {
+		_, rest, found := strings.Cut(term, string(letter))
+		if term = rest; !found {
+			return 0
+		}
+	}
+	return 1
+}
