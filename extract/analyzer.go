@@ -4,6 +4,7 @@ import (
 	"errors"
 	"iter"
 	"math"
+	"runtime"
 	"sync"
 
 	"casebook"
@@ -57,7 +58,8 @@ type language struct {
 	thousands        string
 	// These concepts of the lexicon have rules of their own; they are nil in a vocabulary without them.
 	chronic, acute, allergy, diastolic *vocab.Concept
-	caches                             sync.Pool
+	// caches holds the idle word caches. A sync.Pool would drop them at each garbage collection.
+	caches chan *wordCache
 }
 
 func compile(pack *lang.Pack, v *vocab.Vocabulary) *language {
@@ -75,7 +77,7 @@ func compile(pack *lang.Pack, v *vocab.Vocabulary) *language {
 		l.impliedByUnit[entry.Phrase] = v.Concept(entry.Value)
 	}
 	l.indexTerms(v)
-	l.caches.New = func() any { return &wordCache{language: l, words: map[string]*Word{}} }
+	l.caches = make(chan *wordCache, runtime.GOMAXPROCS(0))
 	return l
 }
 
@@ -126,8 +128,8 @@ func (z *Analyzer) AnalyzeLabel(label, tag string) (*Analysis, error) {
 func (a *Analysis) Pack() *lang.Pack { return a.language.pack }
 
 func (l *language) analyze(a *Analysis) *Analysis {
-	cache := l.caches.Get().(*wordCache)
-	defer l.caches.Put(cache)
+	cache := l.takeCache()
+	defer l.putCache(cache)
 	a.language, a.Lang = l, l.pack.Code
 	a.read(cache)
 	a.marks = make([]mark, len(a.Tokens))

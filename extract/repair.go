@@ -51,7 +51,8 @@ func (l *language) seam(w *Word) int {
 // them. Tokens still cover the note's own characters.
 func (a *Analysis) read(cache *wordCache) {
 	s := a.Doc.Text
-	raw := lex(make([]text.Token, 0, len(s)/4+1), s)
+	raw := lex(cache.raw[:0], s)
+	cache.raw = raw
 	a.Tokens, a.Words = make([]text.Token, 0, len(raw)+2), make([]*Word, 0, len(raw)+2)
 	add := func(token text.Token, w *Word) { a.Tokens, a.Words = append(a.Tokens, token), append(a.Words, w) }
 	for i := 0; i < len(raw); i++ {

@@ -40,6 +40,24 @@ const wordCacheSize = 1 << 17
 type wordCache struct {
 	language *language
 	words    map[string]*Word
+	// raw is room for a note's tokens before repair.
+	raw []text.Token
+}
+
+func (l *language) takeCache() *wordCache {
+	select {
+	case cache := <-l.caches:
+		return cache
+	default:
+		return &wordCache{language: l, words: map[string]*Word{}}
+	}
+}
+
+func (l *language) putCache(cache *wordCache) {
+	select {
+	case l.caches <- cache:
+	default:
+	}
 }
 
 func (c *wordCache) word(written string) *Word {

@@ -21,20 +21,32 @@ type abbreviation struct {
 }
 
 // abbreviations holds short forms by their first token as written, longest first.
-type abbreviations map[string][]*abbreviation
+type abbreviations struct {
+	byFirst map[string][]*abbreviation
+	// lengths has, for each first byte, a bit for each length of token. It spares most words a look-up.
+	lengths [256]uint64
+}
+
+func (x *abbreviations) startingWith(token string) []*abbreviation {
+	if x.lengths[token[0]]&(1<<(len(token)%64)) == 0 {
+		return nil
+	}
+	return x.byFirst[token]
+}
 
 // add lists a short form that is not listed yet. One in lower case may also start a sentence.
-func (x abbreviations) add(entry abbreviation, first string) {
+func (x *abbreviations) add(entry abbreviation, first string) {
 	keys := []string{first}
 	if initial, size := utf8.DecodeRuneInString(first); unicode.IsLower(initial) && len(first) > size && first == strings.ToLower(first) {
 		keys = append(keys, string(unicode.ToUpper(initial))+first[size:])
 	}
 	for _, key := range keys {
 		entry.short = key + entry.short[len(first):]
-		if !slices.ContainsFunc(x[key], func(a *abbreviation) bool { return a.short == entry.short }) {
-			x[key] = append(x[key], new(entry))
-			slices.SortStableFunc(x[key], func(a, b *abbreviation) int { return len(b.short) - len(a.short) })
+		if !slices.ContainsFunc(x.byFirst[key], func(a *abbreviation) bool { return a.short == entry.short }) {
+			x.byFirst[key] = append(x.byFirst[key], new(entry))
+			slices.SortStableFunc(x.byFirst[key], func(a, b *abbreviation) int { return len(b.short) - len(a.short) })
 		}
+		x.lengths[key[0]] |= 1 << (len(key) % 64)
 		first = key
 	}
 }
@@ -70,7 +82,7 @@ func (f *finder) abbreviationAt(i int) (r extract.Range, expansion string) {
 	if holder.kind == kindUnit || holder.kind == kindStrength || holder.kind == kindDate || holder.kind == kindDuration {
 		return r, ""
 	}
-	for _, listed := range f.abbreviations[f.Tokens[i].In(f.Doc.Text)] {
+	for _, listed := range f.abbreviations.startingWith(f.Tokens[i].In(f.Doc.Text)) {
 		if r = f.spells(i, listed.short); r.Empty() || !f.standsAlone(r, holder.kind == kindTest) {
 			continue
 		}

@@ -27,7 +27,7 @@ func (p *Annotator) compile(code string) (*language, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &language{abbreviations: abbreviations{}, expansions: expansionsOf(p.analyzer.Vocab, code)}
+	l := &language{abbreviations: abbreviations{byFirst: map[string][]*abbreviation{}}, expansions: expansionsOf(p.analyzer.Vocab, code)}
 	for name, list := range map[string]*extract.Phrases{
 		"side.ambiguous": &l.ambiguousSide, "status": &l.status, "instruction": &l.instruction,
 		"dosage": &l.dosage, "dosage.times": &l.times, "dosage.every": &l.every, "dosage.interval": &l.interval, "dosage.form": &l.form,

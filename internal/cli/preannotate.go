@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -13,6 +14,10 @@ import (
 	"casebook/lang"
 	"casebook/preannotate"
 )
+
+// gcSlack is memory that is held but never touched. A stream keeps so little
+// alive that without it the collector would run every few notes.
+const gcSlack = 64 << 20
 
 func (a *app) preannotateCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -78,6 +83,7 @@ func (a *app) preannotateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		defer runtime.KeepAlive(make([]byte, gcSlack))
 		return writeAll(out, w, skipFailed(a, annotator.AnnotateAll(in.documents(args), in.Lang)))
 	}
 	return cmd
