@@ -55,8 +55,8 @@ type Densified struct {
 	Coverage float64 `json:"coverage,omitempty"`
 }
 
-// leastAdded is under a half because training weighs an addition by its confidence, and a gap as a sure no.
-const leastAdded = 0.35
+// leastAdded keeps to spans that are more likely right than wrong; doubtful ones add nothing to a retrained model.
+const leastAdded = 0.5
 
 // Densify adds the spans that annotators probably missed. It keeps every span
 // that is there, and adds one only where there is none or only Abbreviation.
@@ -114,8 +114,8 @@ func predictOutOfFold(ctx context.Context, docs []*casebook.Document, options ne
 	if model.Info.Folds == 0 {
 		return nil, 0, errors.New("too few notes to hold any out; densify more at once, or use --method self")
 	}
-	coverage := weighMisses(docs, predicted)
-	return predicted, math.Round(coverage*1000) / 1000, nil
+	coverage, err := weighMisses(docs, predicted)
+	return predicted, math.Round(coverage*1000) / 1000, err
 }
 
 // additions returns the predictions that may be added to a document.

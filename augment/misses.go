@@ -1,9 +1,11 @@
 package augment
 
 import (
-	"cmp"
+	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/optimize"
 
 	"casebook"
 	"casebook/ner"
@@ -12,8 +14,8 @@ import (
 
 // A tagger that learns from incomplete annotation predicts whether a span was
 // marked, not whether it is an entity. If annotators mark a share c of all
-// entities, the second probability is the first over c, and c shows in how many
-// of the surest predictions were marked (Elkan and Noto, 2008).
+// entities, the first probability is c times the second (Elkan and Noto, 2008),
+// and c shows as the ceiling that even the surest predictions do not pass.
 
 // prediction is a span from a model that has not seen its note.
 type prediction struct {
@@ -27,69 +29,92 @@ type prediction struct {
 
 // weighMisses turns each prediction's confidence into the probability that it
 // is an entity given that nobody marked it, and returns the annotators' coverage.
-func weighMisses(docs []*casebook.Document, predicted [][]casebook.Span) float64 {
+func weighMisses(docs []*casebook.Document, predicted [][]casebook.Span) (float64, error) {
 	var all []prediction
 	for i, doc := range docs {
 		all = append(all, compareWithMarks(doc, predicted[i])...)
 	}
-	slices.SortStableFunc(all, func(a, b prediction) int { return cmp.Compare(b.span.Confidence, a.span.Confidence) })
-	coverage := coverageOf(all)
-	// Marked words elsewhere in a note are evidence that the tagger did not have. How strong, the data says.
-	echoed := slices.DeleteFunc(slices.Clone(all), func(p prediction) bool { return !p.echoed })
-	var echoRates [echoBands]struct{ marked, count float64 }
-	for _, p := range echoed {
-		rate := &echoRates[bandOf(p)]
-		if rate.count++; p.marked {
-			rate.marked++
-		}
+	m, err := fitMarking(all)
+	if err != nil {
+		return 0, fmt.Errorf("estimate what the annotators missed: %w", err)
 	}
 	for _, p := range all {
-		marking, passed := p.span.Confidence, p.passed
-		if rate := echoRates[bandOf(p)]; p.echoed {
-			marking, passed = max(marking, (rate.marked+priorWeight*marking)/(rate.count+priorWeight)), 1
+		entity, chances := m.entity(p.span.Confidence, p.echoed), 1.0
+		if !p.echoed && p.passed > 1 {
+			chances = math.Sqrt(float64(p.passed)) // repeats are not quite independent chances to be marked
 		}
-		entity := min(marking/coverage, maxEntity)
-		// Repeats are not quite independent chances to be marked.
-		missed := entity * math.Pow(1-coverage, math.Sqrt(float64(max(passed, 1))))
+		missed := entity * math.Pow(1-min(m.coverage, maxCoverage), chances)
 		p.span.Confidence = math.Round(1000*missed/(missed+1-entity)) / 1000
 	}
-	return coverage
+	return m.coverage, nil
 }
 
+// marking is a logistic curve from a prediction to its being an entity, under the ceiling of the coverage.
+type marking struct{ coverage, bias, slope, echo float64 }
+
+func markingOf(x []float64) marking { return marking{logistic(x[0]), x[1], x[2], x[3]} }
+
+func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+
+// maxEntity leaves room for doubt in even the surest prediction.
+const maxEntity = 0.995
+
+func (m marking) entity(confidence float64, echoed bool) float64 {
+	confidence = min(max(confidence, 0.001), 0.999)
+	score := m.bias + m.slope*math.Log(confidence/(1-confidence))
+	if echoed {
+		score += m.echo
+	}
+	return maxEntity * logistic(score)
+}
+
+// Before any evidence, annotators are presumed to mark four entities in five.
 const (
-	echoBands   = 5
-	priorWeight = 10
-	maxEntity   = 0.99
+	presumedMarked = 8
+	presumedMissed = 2
 )
 
-func bandOf(p prediction) int { return min(int(p.span.Confidence*echoBands), echoBands-1) }
+// maxCoverage lets the very surest predictions through in a corpus that looks complete, since none is.
+const maxCoverage = 0.95
 
-// Coverage is read from this share of the predictions or, in a small corpus, from enough to be steady.
-const (
-	surestShare  = 0.2
-	enoughSurest = 100
-)
-
-// coverageOf takes predictions with the surest first.
-func coverageOf(all []prediction) float64 {
-	marked := 0
+// fitMarking maximises the likelihood of which predictions were marked.
+func fitMarking(all []prediction) (marking, error) {
+	// Confidences have three decimals, so a table of counts stands for any number of predictions.
+	var counts [2][1001]struct{ marked, unmarked float64 }
 	for _, p := range all {
-		if p.marked {
-			marked++
+		echo := 0
+		if p.echoed {
+			echo = 1
+		}
+		if count := &counts[echo][int(math.Round(1000*p.span.Confidence))]; p.marked {
+			count.marked++
+		} else {
+			count.unmarked++
 		}
 	}
-	surest := all[:min(len(all), max(int(surestShare*float64(marked)), min(marked/2, enoughSurest)))]
-	hits := 1.0
-	for _, p := range surest {
-		if p.marked {
-			hits++
+	loss := func(x []float64) float64 {
+		m := markingOf(x)
+		sum := (m.bias*m.bias + (m.slope-1)*(m.slope-1) + m.echo*m.echo) / ridge
+		sum -= presumedMarked*math.Log(m.coverage) + presumedMissed*math.Log(1-m.coverage)
+		for echo := range counts {
+			for i, count := range &counts[echo] {
+				if count.marked+count.unmarked > 0 {
+					p := max(m.coverage*m.entity(float64(i)/1000, echo == 1), 1e-12)
+					sum -= count.marked*math.Log(p) + count.unmarked*math.Log(1-p)
+				}
+			}
 		}
+		return sum
 	}
-	// The confidences were calibrated on these same marks, which flatters the surest by about a standard error.
-	n := float64(len(surest) + 2)
-	share := hits / n
-	return share - math.Sqrt(share*(1-share)/n)
+	best, err := optimize.Minimize(optimize.Problem{Func: loss}, []float64{1.5, 0.5, 1, 1}, nil, &optimize.NelderMead{SimplexSize: 0.5})
+	if err != nil {
+		return marking{}, err
+	}
+	return markingOf(best.X), nil
 }
+
+// ridge is twice the variance of the prior on the curve's weights.
+const ridge = 18
 
 // compareWithMarks leaves out the predictions that a different span overlaps: the annotators did not miss those places.
 func compareWithMarks(doc *casebook.Document, predicted []casebook.Span) []prediction {

@@ -74,7 +74,7 @@ medical label is added only where there is none or only Abbreviation.`,
 				rows = append(rows, row(label, dense.Kept[label], dense.Added[label]))
 			}
 			if p.table(rows); dense.Coverage > 0 {
-				p.linef("The annotators had marked %s%% of the surest predictions.", percent(dense.Coverage))
+				p.linef("The annotators seem to have marked %s%% of the entities.", percent(dense.Coverage))
 			}
 		})
 	}
