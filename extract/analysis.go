@@ -52,6 +52,7 @@ type Analysis struct {
 
 	language *language
 	isLabel  bool
+	tagged   []Range
 	marks    []mark // parallel to Tokens
 	terms    []term
 	meanings []meaning // the storage behind terms
@@ -76,6 +77,8 @@ type Mention struct {
 	Range
 	Concept *vocab.Concept
 	Qualifiers
+	// Weak is set if the term is ambiguous, and counts only through its context.
+	Weak bool
 }
 
 // Qualifiers say how a note speaks of something. The zero value is a plain
@@ -85,6 +88,7 @@ type Qualifiers struct {
 	Other                                  bool // said of someone other than the patient
 	Past                                   bool
 	Chronic, Finite                        bool
+	Former                                 bool // called previous or dated long ago, rather than just listed in the history
 	Ended                                  bool // resolved or stopped
 	// Usual marks what the patient takes at home, Given what was given in this
 	// episode, and Allergen a drug that is named only as the cause of an allergy.

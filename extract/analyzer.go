@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 
 	"casebook"
@@ -57,7 +58,7 @@ type language struct {
 	dayFirst         bool
 	thousands        string
 	// These concepts of the lexicon have rules of their own; they are nil in a vocabulary without them.
-	chronic, acute, allergy, diastolic *vocab.Concept
+	chronic, acute, allergy, diastolic, age, person *vocab.Concept
 	// caches holds the idle word caches. A sync.Pool would drop them at each garbage collection.
 	caches chan *wordCache
 }
@@ -71,7 +72,7 @@ func compile(pack *lang.Pack, v *vocab.Vocabulary) *language {
 		dayFirst:         pack.Setting("date.order") == "day first",
 		thousands:        pack.Setting("thousands"),
 		chronic:          v.Concept("chronic"), acute: v.Concept("acute"), allergy: v.Concept("allergy"),
-		diastolic: v.Concept("diastolic-blood-pressure"),
+		diastolic: v.Concept("diastolic-blood-pressure"), age: v.Concept("age"), person: v.Concept("person"),
 	}
 	for _, entry := range pack.Entries("unit.implies") {
 		l.impliedByUnit[entry.Phrase] = v.Concept(entry.Value)
@@ -100,6 +101,12 @@ func (z *Analyzer) WithLanguages(docs iter.Seq2[*casebook.Document, error], fall
 // Analyze reads one note, and detects its language if it has none. Its error is
 // a [*casebook.NoteError]: rules never run in a language that has no pack.
 func (z *Analyzer) Analyze(doc *casebook.Document) (*Analysis, error) {
+	return z.AnalyzeTagged(doc, nil)
+}
+
+// AnalyzeTagged is [Analyzer.Analyze] with the entities that a trained tagger
+// found, which confirm terms that are too ambiguous to count on their own.
+func (z *Analyzer) AnalyzeTagged(doc *casebook.Document, entities []casebook.Span) (*Analysis, error) {
 	tag := doc.Lang
 	if tag == "" {
 		tag = z.Packs.Detect(doc.Text)
@@ -111,7 +118,7 @@ func (z *Analyzer) Analyze(doc *casebook.Document) (*Analysis, error) {
 	if err != nil {
 		return nil, &casebook.NoteError{ID: doc.ID, Err: err}
 	}
-	return l.analyze(&Analysis{Doc: doc}), nil
+	return l.analyze(&Analysis{Doc: doc}, entities), nil
 }
 
 // AnalyzeLabel reads a name on its own, such as an item's label or an annotated
@@ -121,18 +128,22 @@ func (z *Analyzer) AnalyzeLabel(label, tag string) (*Analysis, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l.analyze(&Analysis{Doc: &casebook.Document{Text: label}, isLabel: true}), nil
+	return l.analyze(&Analysis{Doc: &casebook.Document{Text: label}, isLabel: true}, nil), nil
 }
 
 // Pack returns the pack that the note was read with.
 func (a *Analysis) Pack() *lang.Pack { return a.language.pack }
 
-func (l *language) analyze(a *Analysis) *Analysis {
+func (l *language) analyze(a *Analysis, entities []casebook.Span) *Analysis {
 	cache := l.takeCache()
 	defer l.putCache(cache)
 	a.language, a.Lang = l, l.pack.Code
 	a.read(cache)
 	a.marks = make([]mark, len(a.Tokens))
+	for _, span := range entities {
+		a.tagged = append(a.tagged, a.TokensAt(span.Start, span.End))
+	}
+	slices.SortFunc(a.tagged, func(x, y Range) int { return x.To - y.To })
 	a.splitSentences()
 	a.findSections()
 	a.findTerms(cache)

@@ -14,6 +14,8 @@ func (a *Analysis) linkValues() {
 		v := &a.values[n]
 		s := a.Sentences[a.SentenceAt(v.From)].Range
 		switch {
+		case v.role == roleTime:
+			a.linkAge(v, s)
 		case v.owner != 0 || v.role != roleResult:
 		case a.isReference(v, s):
 			v.role = roleReference

@@ -22,7 +22,7 @@ func (a *Analysis) findMentions() {
 		for _, m := range t.meanings {
 			if m.concept == t.measured || !m.weak && (t.measured == nil || m.concept.Kind == vocab.Unknown) ||
 				weakCounts && (a.isLabel || m.concept.Kind != vocab.Test) {
-				a.Mentions = append(a.Mentions, Mention{t.Range, m.concept, a.qualifyAs(m.concept, t.Range, q)})
+				a.Mentions = append(a.Mentions, Mention{t.Range, m.concept, a.qualifyAs(m.concept, t.Range, q), m.weak})
 			}
 		}
 	}
@@ -35,6 +35,9 @@ func (a *Analysis) findMentions() {
 // in capitals, and under a fitting heading, after a cue or in a list of diseases.
 func (a *Analysis) hasSupport(n int) bool {
 	t := &a.terms[n]
+	if a.hasFlowNear(t) || a.confirms(t.Range) {
+		return true
+	}
 	if a.Words[t.From].capitals < 2 || len(t.meanings) > 1 || a.Words[t.From].IsGrammar() && a.inCapitals(t.From) {
 		return false
 	}
@@ -49,6 +52,23 @@ func (a *Analysis) hasSupport(n int) bool {
 		return k >= 0 && k < len(a.terms) && a.terms[k].first(vocab.Disease) != nil && max(a.terms[k].From-t.To, t.From-a.terms[k].To) == 1
 	}
 	return isNeighbour(n-1) || isNeighbour(n+1)
+}
+
+// confirms reports whether a tagger marked an entity over r.
+func (a *Analysis) confirms(r Range) bool {
+	return len(overlapping(a.tagged, r, func(r *Range) Range { return *r })) > 0
+}
+
+// hasFlowNear reports whether a flow in litres stands next to a term, which makes "O2" a treatment.
+func (a *Analysis) hasFlowNear(t *term) bool {
+	const reach = 4
+	s := a.Sentences[a.SentenceAt(t.From)]
+	for i := max(s.From, t.From-reach); i < min(s.To, t.To+reach); i++ {
+		if v := a.valueAt(i); v != nil && (v.UnitName == "l/min" || v.UnitName == "l" || v.UnitName == "l/m") {
+			return t.find(func(m meaning) bool { return m.concept.Kind == vocab.Procedure }) != nil
+		}
+	}
+	return false
 }
 
 func (a *Analysis) qualifyAs(c *vocab.Concept, r Range, q Qualifiers) Qualifiers {
@@ -129,42 +149,6 @@ func (a *Analysis) ModifiersOf(r Range) []Mention {
 		to++
 	}
 	return a.ModifiersIn(Range{from, to})
-}
-
-// Phrase returns r with the words around it that belong to the same noun phrase,
-// its place included: "a large mass in the left lobe of the liver".
-func (a *Analysis) Phrase(r Range) Range {
-	const reach = 10
-	s := a.Sentences[a.SentenceAt(r.From)]
-	phrase := a.nameEndingAt(s.From, r.From+1).Join(r)
-	for i := r.To; i < min(s.To, r.To+reach); i++ {
-		if at := a.cueAt(i, s.To, cueAt); at.found() {
-			i = at.end - 1
-		} else if a.inName(i) {
-			phrase.To = i + 1
-		} else if !a.joinsNames(i) && a.Words[i].is&cuePatient == 0 {
-			break
-		}
-	}
-	return phrase
-}
-
-// Clause returns the part of r's sentence between the nearest semicolons or words such as "but".
-func (a *Analysis) Clause(r Range) Range {
-	const reach = 25
-	s := a.Sentences[a.SentenceAt(r.From)]
-	parts := func(i int) bool {
-		m := a.cueAt(i, s.To, cueScopeEnd)
-		return a.Words[i].symbol == ';' || m.found() && m.value == ""
-	}
-	clause := r
-	for clause.From > max(s.From, r.From-reach) && !parts(clause.From-1) {
-		clause.From--
-	}
-	for clause.To < min(s.To, r.To+reach) && !parts(clause.To) {
-		clause.To++
-	}
-	return clause
 }
 
 // TokensAt returns the tokens that share a byte with the text from start to end.

@@ -15,6 +15,7 @@ const (
 	flagGeneric
 	flagOther
 	flagPast
+	flagFormer
 	flagEnded
 	flagHome
 	flagGiven
@@ -79,7 +80,11 @@ func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
 	case cues&cueOther != 0:
 		a.cover(a.scopeOfPerson(at, s), flagOther, Range{})
 	case cues&cuePastAround != 0:
-		a.cover(a.clauseAround(at, s), flagPast, Range{})
+		a.cover(a.clauseAround(at, s), flagPast|flagFormer, Range{})
+	}
+	if cues&cuePastBefore != 0 && a.cueAt(at.From, at.To, cuePastBefore).value == "former" {
+		a.cover(a.scopeAfter(at.To, a.Segment(at).To, reachPhrase, true), flagPast|flagFormer, Range{})
+		return
 	}
 	covered := flags(0)
 	for _, rule := range scopeRules {
@@ -230,7 +235,7 @@ func (a *Analysis) Qualify(r Range) Qualifiers {
 	q := Qualifiers{
 		Negated: m.flags&flagNegated != 0, Hedged: m.flags&flagHedged != 0, Hypothetical: m.flags&flagHypothetical != 0,
 		Generic: m.flags&flagGeneric != 0, Other: m.flags&flagOther != 0, Past: m.flags&flagPast != 0,
-		Ended: m.flags&flagEnded != 0, Usual: m.flags&flagHome != 0 && m.flags&flagGiven == 0, Given: m.flags&flagGiven != 0,
+		Former: m.flags&flagFormer != 0, Ended: m.flags&flagEnded != 0, Usual: m.flags&flagHome != 0 && m.flags&flagGiven == 0, Given: m.flags&flagGiven != 0,
 	}
 	if m.scope != 0 {
 		q.Cue = a.cues[m.scope-1]
@@ -261,10 +266,21 @@ func (q Qualifiers) Attrs() casebook.Attrs {
 		casebook.AttrExperiencer: either(q.Other, casebook.Other, casebook.Patient),
 		casebook.AttrTime:        either(q.Past, casebook.Past, casebook.Current),
 	}
-	if q.Chronic || q.Finite {
-		attrs[casebook.AttrPermanence] = either(q.Chronic, casebook.Permanent, casebook.Finite)
+	if permanence := q.Permanence(); permanence != "" {
+		attrs[casebook.AttrPermanence] = permanence
 	}
 	return attrs
+}
+
+// Permanence returns the value of the permanence attribute, or "" if nothing shows it.
+func (q Qualifiers) Permanence() string {
+	switch {
+	case q.Chronic:
+		return casebook.Permanent
+	case q.Finite:
+		return casebook.Finite
+	}
+	return ""
 }
 
 // Modality returns the value of the modality attribute.

@@ -1,6 +1,11 @@
 package extract
 
 import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
 	"casebook/vocab"
 )
 
@@ -69,6 +74,9 @@ func (q Quantity) plausibleFor(scale *vocab.Scale) bool {
 
 // settle drops the reading of an ambiguous number that the scale rules out.
 func (q *Quantity) settle(scale *vocab.Scale) {
+	if q.Other != 0 && (strings.HasSuffix(q.UnitName, "/mm3") || strings.HasSuffix(q.UnitName, "/ul")) && !strings.HasPrefix(q.UnitName, "10^") {
+		q.First, q.Other = q.Other, 0 // cells are counted whole
+	}
 	if q.Other == 0 || q.UnitName == "" && (scale == nil || scale.Unit != "") {
 		return
 	}
@@ -138,4 +146,46 @@ func (m *Measurement) mayBeInAnotherUnit() bool {
 		}
 	}
 	return false
+}
+
+// Shows reports whether the result bears out a finding, as a temperature of 38.5 °C does fever.
+func (m *Measurement) Shows(reading vocab.Reading) bool {
+	if m.Test != reading.Test || m.Level() != reading.Level {
+		return false
+	}
+	x, measured := m.ScaleValue()
+	switch {
+	case reading.Beyond == 0:
+		return true
+	case reading.Level == vocab.Low:
+		return measured && x < reading.Beyond
+	}
+	return !measured || x >= reading.Beyond
+}
+
+// BareUnit returns the unit of a number written without one: the wanted unit or
+// the test's own, whichever it is plausible in. It is "" if that could be several.
+func (q Quantity) BareUnit(wanted string, scale *vocab.Scale) string {
+	if scale == nil || scale.Unit == "" {
+		return wanted
+	}
+	if scale.Unit == "°c" {
+		return "°"
+	}
+	unit, value := "", 0.0
+	for _, candidate := range slices.Concat([]string{wanted, scale.Unit}, slices.Sorted(maps.Keys(scale.Factors))) {
+		q.UnitName = candidate
+		switch x, plausible := q.InScale(q.First, scale); {
+		case !plausible:
+		case unit == "":
+			if unit, value = candidate, x; scale.Reference != vocab.Unbounded && scale.Reference.Level(x) == vocab.Normal {
+				return unit
+			}
+		case math.Abs(x-value) > 0.01*math.Abs(value) && unit != wanted:
+			return ""
+		case scale.Reference != vocab.Unbounded && scale.Reference.Level(x) == vocab.Normal && (x > 3*value || value > 3*x):
+			return "" // wild in the item's unit, and normal in another
+		}
+	}
+	return unit
 }

@@ -100,7 +100,7 @@ func (a *Analysis) quantityAt(i, floor, limit int) (v value) {
 	a.readComparator(&v, floor)
 	a.readMoreNumbers(&v, floor, limit)
 	a.readUnit(&v, limit)
-	if a.Tokens[i].Kind == text.Word && v.unit.Empty() || a.glued(v.To) && a.Tokens[v.To].Kind == text.Word && v.unit.Empty() && a.termAt(v.To) == nil {
+	if a.Tokens[i].Kind == text.Word && v.unit.Empty() || a.glued(v.To) && a.Tokens[v.To].Kind == text.Word && v.unit.Empty() && a.termAt(v.To) == nil && a.Words[v.To].starts&cueAge == 0 {
 		return value{} // "two of them", "5th"
 	}
 	if v.role == roleResult && a.cueAt(a.skipHyphen(v.To), limit, cueAge).found() {
@@ -219,4 +219,18 @@ func (a *Analysis) readUnit(v *value, limit int) {
 			v.role = roleTime
 		}
 	}
+}
+
+// Value is a quantity in the text, whatever it belongs to.
+type Value struct {
+	Range
+	Quantity
+}
+
+// ValuesIn returns the numbers and result words in r, also those that belong to no test.
+func (a *Analysis) ValuesIn(r Range) (found []Value) {
+	for _, v := range overlapping(a.values, r, func(v *value) Range { return v.Range }) {
+		found = append(found, Value{v.Range, v.Quantity})
+	}
+	return found
 }

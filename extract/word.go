@@ -33,6 +33,15 @@ type Word struct {
 // IsGrammar reports whether the word is a function word or a common verb, which name nothing.
 func (w *Word) IsGrammar() bool { return w.is&cueGrammar != 0 }
 
+// Joins reports whether the word is "and" or "or".
+func (w *Word) Joins() bool { return w.is&cueJoin != 0 }
+
+// Attaches reports whether the word ties a name to the one before it, as "of", "in" and articles do.
+func (w *Word) Attaches() bool { return w.is&(cueOf|cueAt|cueArticle) != 0 }
+
+// Negates reports whether the word alone is a negation.
+func (w *Word) Negates() bool { return w.is&cueNegateBefore != 0 }
+
 // wordCacheSize bounds the memory of one worker on an endless corpus.
 const wordCacheSize = 1 << 17
 

@@ -45,7 +45,9 @@ type Concept struct {
 	// Ancestors are all concepts above this one, ordered by Index. They include
 	// each category that covers one of the concept's sites.
 	Ancestors []*Concept
-	Sites     []*Concept
+	// Descendants counts the concepts below this one.
+	Descendants int
+	Sites       []*Concept
 	// Covers is the site all of whose disorders belong to this category. It is not inherited.
 	Covers  *Concept
 	Chronic bool
@@ -53,6 +55,8 @@ type Concept struct {
 	Implies []*Concept
 	// Absent are the concepts that this one denies, as afebrile denies fever.
 	Absent []*Concept
+	// Denies are the classes that a denial of this concept is taken to deny, as "no drug allergies" does allergy.
+	Denies []*Concept
 	// Readings say what a finding tells of a test, as tachycardia does of heart rate.
 	Readings []Reading
 	// Several, if set, makes the concept hold when a note lists that many different things of a class.

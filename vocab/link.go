@@ -26,6 +26,11 @@ func (v *Vocabulary) link() {
 		}
 		c.gatherAncestors(covering)
 	}
+	for _, c := range order {
+		for _, ancestor := range c.Ancestors {
+			ancestor.Descendants++
+		}
+	}
 }
 
 // parentsFirst orders the concepts so that each follows its parents. Large

@@ -1,0 +1,119 @@
+package fill
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"casebook"
+)
+
+// Understanding says what an item was taken to ask.
+type Understanding struct {
+	Item  string            `json:"item"`
+	Label string            `json:"label"`
+	Type  casebook.ItemType `json:"type"`
+	// Understood is false if the item has words that no vocabulary knows and no
+	// hint stands in for. Those words still match where a note writes them alike.
+	Understood bool     `json:"understood"`
+	Meaning    string   `json:"meaning"`
+	Concepts   []string `json:"concepts,omitempty"`
+	Unknown    []string `json:"unknown,omitempty"`
+	// Options gives the meaning of each option by its code.
+	Options map[string]string `json:"options,omitempty"`
+}
+
+var askNames = []struct {
+	asks
+	name string
+}{
+	{asksFamily, "in a relative"}, {asksGiven, "given in this episode"}, {asksUsual, "already taken"}, {asksCurrent, "now"},
+	{asksAbnormal, "any abnormality"}, {asksDuration, "how long"}, {asksNone, "that the note gives no diagnosis"},
+}
+
+// Check says how each item is understood for notes in a language, by default the form's own.
+func (f *Filler) Check(noteLanguage string) ([]Understanding, error) {
+	pack, err := f.analyzer.Packs.Pack(cmp.Or(noteLanguage, f.formLanguage, "en"))
+	if err != nil {
+		return nil, err
+	}
+	p, err := f.plans[pack.Code]()
+	if err != nil {
+		return nil, err
+	}
+	report := make([]Understanding, len(p.questions))
+	for i, q := range p.questions {
+		report[i] = q.understanding()
+	}
+	return report, nil
+}
+
+func (q *question) understanding() Understanding {
+	u := Understanding{Item: q.item.ID, Label: q.item.Label, Type: q.item.Type, Meaning: describe(q.targets)}
+	hinted := len(q.item.Synonyms)+len(q.item.Includes)+len(q.item.Concepts) > 0
+	if !hinted {
+		u.Unknown = q.unknownWords()
+	}
+	for _, t := range q.targets {
+		for _, c := range t.anchor.concepts {
+			if !t.spelled && !slices.Contains(u.Concepts, c.Code()) {
+				u.Concepts = append(u.Concepts, c.Code())
+			}
+		}
+	}
+	var notes []string
+	for _, ask := range askNames {
+		if q.asks&ask.asks != 0 {
+			notes = append(notes, ask.name)
+		}
+	}
+	if notes = append(notes, string(q.verdict), q.unit); strings.Join(notes, "") != "" {
+		u.Meaning += " (" + strings.Join(slices.DeleteFunc(notes, func(s string) bool { return s == "" }), ", ") + ")"
+	}
+	u.Understood = len(q.targets) > 0 || q.section != ""
+	for _, o := range q.options {
+		if u.Options == nil {
+			u.Options = map[string]string{}
+		}
+		u.Options[o.Code] = o.describe()
+		if !o.understood() {
+			u.Unknown = append(u.Unknown, o.Label)
+		} else if len(o.Synonyms) == 0 && o.numbers == nil {
+			u.Unknown = append(u.Unknown, (&label{targets: o.targets}).unknownWords()...)
+		}
+	}
+	slices.Sort(u.Unknown)
+	u.Unknown = slices.Compact(u.Unknown)
+	u.Understood = u.Understood && len(u.Unknown) == 0
+	return u
+}
+
+func describe(targets []target) string {
+	var names []string
+	for i := range targets {
+		if name := targets[i].String(); !targets[i].spelled && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, " or ")
+}
+
+func (o *option) describe() string {
+	switch {
+	case o.quality != nil:
+		return string(o.sense) + " " + o.quality.Name
+	case o.sense != "":
+		return string(o.sense)
+	case o.numbers != nil:
+		end := func(x *float64) string {
+			if x == nil || math.IsInf(*x, 0) {
+				return ""
+			}
+			return fmt.Sprintf("%.6g", *x)
+		}
+		return end(o.numbers.Min) + ".." + end(o.numbers.Max)
+	}
+	return describe(o.targets)
+}

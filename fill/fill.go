@@ -1,0 +1,181 @@
+// Package fill answers a form's items from clinical notes, with the words that support each answer.
+package fill
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"strings"
+	"sync"
+
+	"casebook"
+	"casebook/extract"
+	"casebook/internal/parallel"
+	"casebook/lang"
+)
+
+// Engine names a way of filling.
+type Engine string
+
+// The engines.
+const (
+	// BuiltIn uses the note analysis, and needs no model.
+	BuiltIn Engine = "builtin"
+	// Baseline is the substring matcher of Ferrazzi et al. (2025), for comparison.
+	Baseline Engine = "baseline"
+)
+
+// Options say how a [Filler] works. The zero value is the built-in engine with the built-in vocabulary.
+type Options struct {
+	Engine   Engine
+	Analyzer *extract.Analyzer
+	// Tag, if set, finds entities with a trained model. They confirm ambiguous
+	// terms, and answer the items that are named like their label.
+	Tag func(*casebook.Document) ([]casebook.Span, error)
+}
+
+// Filler fills one form. It is safe for concurrent use.
+type Filler struct {
+	form         *casebook.Form
+	options      Options
+	analyzer     *extract.Analyzer
+	formLanguage string
+	plans        map[string]func() (*plan, error)
+	read         func(*casebook.Document) (findings, error)
+}
+
+// New prepares a form for filling.
+func New(form *casebook.Form, options Options) (*Filler, error) {
+	if err := form.Validate(); err != nil {
+		return nil, err
+	}
+	options.Engine = cmp.Or(options.Engine, BuiltIn)
+	f := &Filler{form: form, options: options, analyzer: options.Analyzer, plans: map[string]func() (*plan, error){}}
+	if f.analyzer == nil {
+		f.analyzer = extract.New(extract.Options{})
+	}
+	switch options.Engine {
+	case BuiltIn:
+		f.read = f.readBuiltIn
+	case Baseline:
+		f.read = newBaseline(form).read
+	default:
+		return nil, fmt.Errorf("unknown engine %q (have %s, %s)", options.Engine, BuiltIn, Baseline)
+	}
+	var labels strings.Builder
+	for _, item := range form.Items {
+		labels.WriteString(item.Label + "\n")
+		for _, id := range item.Concepts {
+			if f.analyzer.Vocab.Concept(id) == nil {
+				return nil, fmt.Errorf("item %s: no vocabulary has the concept %q; load the one that has it with --vocab", item.ID, id)
+			}
+		}
+	}
+	if f.formLanguage = lang.Code(form.Lang); f.formLanguage == "" {
+		f.formLanguage = f.analyzer.Packs.Detect(labels.String())
+	}
+	for _, code := range f.analyzer.Packs.Codes() {
+		f.plans[code] = sync.OnceValues(func() (*plan, error) { return f.makePlan(code) })
+	}
+	return f, nil
+}
+
+// findings are the candidates that one or more notes gave, by the index of their item.
+type findings struct {
+	questions  []*question
+	candidates map[int][]candidate
+}
+
+func (f *findings) add(item int, found []candidate) {
+	if len(found) == 0 {
+		return
+	}
+	if f.candidates == nil {
+		f.candidates = map[int][]candidate{}
+	}
+	f.candidates[item] = append(f.candidates[item], found...)
+}
+
+func (f *Filler) readBuiltIn(doc *casebook.Document) (found findings, err error) {
+	var entities []casebook.Span
+	if f.options.Tag != nil {
+		if entities, err = f.options.Tag(doc); err != nil {
+			return found, err
+		}
+	}
+	a, err := f.analyzer.AnalyzeTagged(doc, entities)
+	if err != nil {
+		return found, err
+	}
+	p, err := f.plans[a.Lang]()
+	if err != nil {
+		return found, err
+	}
+	s := p.search(a, entities)
+	results := s.dealResults()
+	found.questions = p.questions
+	for i, q := range p.questions {
+		switch q.item.Type {
+		case casebook.YesNo:
+			found.add(i, s.answerYesNo(q))
+		case casebook.Diagnosis:
+			found.add(i, s.answerDiagnosis(q))
+		case casebook.Result:
+			found.add(i, results[q])
+		case casebook.Number:
+			found.add(i, s.answerNumber(q))
+		case casebook.Date:
+			found.add(i, s.answerDate(q))
+		case casebook.Choice, casebook.MultiChoice:
+			found.add(i, s.answerChoice(q))
+		case casebook.Text:
+			found.add(i, s.answerText(q))
+		}
+	}
+	return found, nil
+}
+
+// Fill fills the form from one note.
+func (f *Filler) Fill(doc *casebook.Document) (*casebook.Sheet, error) {
+	return f.FillFrom(doc.ID, []*casebook.Document{doc})
+}
+
+// FillFrom fills one form, with the given id, from notes that are in order of time.
+func (f *Filler) FillFrom(id string, docs []*casebook.Document) (*casebook.Sheet, error) {
+	sheet := &casebook.Sheet{Filled: casebook.Filled{ID: id, Form: f.form.ID, Answers: []casebook.Answer{}}, Notes: docs}
+	var all findings
+	for _, doc := range docs {
+		found, err := f.read(doc)
+		if err != nil {
+			return nil, err
+		}
+		sheet.Patient = doc.Meta[casebook.MetaPatient]
+		if all.questions == nil {
+			all = found
+			continue
+		}
+		for item, candidates := range found.candidates {
+			all.add(item, candidates)
+		}
+	}
+	for i, q := range all.questions {
+		candidates := all.candidates[i]
+		if len(candidates) == 0 {
+			continue
+		}
+		if answer, withheld := decide(q, candidates); answer != nil {
+			answer.By = string(f.options.Engine)
+			sheet.Answers = append(sheet.Answers, *answer)
+		} else if withheld != nil {
+			sheet.Withheld = append(sheet.Withheld, *withheld)
+		}
+	}
+	applyConditions(f.form, &sheet.Filled)
+	return sheet, nil
+}
+
+// Notes fills one form for each note, on all cores and in order. A note that
+// fails yields a [*casebook.NoteError], and the stream goes on.
+func (f *Filler) Notes(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[*casebook.Sheet, error] {
+	return parallel.Map(f.analyzer.WithLanguages(docs, ""), f.Fill)
+}

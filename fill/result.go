@@ -1,0 +1,188 @@
+package fill
+
+import (
+	"slices"
+
+	"casebook/extract"
+	"casebook/vocab"
+)
+
+// claim is how closely an item names the test of a measurement. Where several
+// items of a form could take one result, it goes to the closest.
+type claim uint8
+
+const (
+	claimNone     claim = iota
+	claimPanel          // the item is a group of tests that has this one: transaminases
+	claimNearby         // the item's words are in the name, but are not its core
+	claimConcept        // the same test under another name
+	claimWordings       // the very words
+)
+
+// largestPanel keeps "blood tests" from taking every result in a note.
+const largestPanel = 8
+
+// resultIndex finds the items of type result that a measurement may fill.
+type resultIndex struct {
+	byConcept map[*vocab.Concept][]*question
+	byStem    map[string][]*question
+}
+
+func (x *resultIndex) add(q *question) {
+	if x.byConcept == nil {
+		x.byConcept, x.byStem = map[*vocab.Concept][]*question{}, map[string][]*question{}
+	}
+	addStem := func(p part) {
+		if list := x.byStem[p.stems[0]]; !slices.Contains(list, q) {
+			x.byStem[p.stems[0]] = append(list, q)
+		}
+	}
+	for _, wording := range q.wordings {
+		addStem(wording)
+	}
+	for _, t := range q.targets {
+		if t.anchor.isLiteral() {
+			addStem(t.anchor)
+		}
+		for _, c := range t.anchor.concepts {
+			x.byConcept[c] = append(x.byConcept[c], q)
+		}
+	}
+}
+
+// dealResults gives each measurement to the items of type result that claim it best.
+func (s *search) dealResults() map[*question][]candidate {
+	if s.results.byConcept == nil {
+		return nil
+	}
+	dealt := map[*question][]candidate{}
+	var takers, best []*question
+	for i := range s.Measurements {
+		m := &s.Measurements[i]
+		takers, best = s.results.byConcept[m.Test], best[:0]
+		if m.Test != nil {
+			for _, panel := range m.Test.Ancestors {
+				takers = append(slices.Clip(takers), s.results.byConcept[panel]...)
+			}
+		}
+		for k := m.Name.From; k < m.Name.To; k++ {
+			takers = append(slices.Clip(takers), s.results.byStem[s.Words[k].Stem]...)
+		}
+		closest := claimPanel
+		for _, q := range takers {
+			if c := s.claimOf(q, m); c > closest {
+				closest, best = c, append(best[:0], q)
+			} else if c == closest && !slices.Contains(best, q) {
+				best = append(best, q)
+			}
+		}
+		if len(best) > 0 && s.counts(m) && !s.onlyLeadsToNumber(i) {
+			for _, q := range s.spelledAlike(best, m) {
+				dealt[q] = append(dealt[q], s.result(m))
+			}
+		}
+	}
+	return dealt
+}
+
+// spelledAlike keeps, of items that differ only in case or inflection, those spelled as the note is.
+func (s *search) spelledAlike(items []*question, m *extract.Measurement) []*question {
+	if len(items) < 2 {
+		return items
+	}
+	alike := slices.DeleteFunc(slices.Clone(items), func(q *question) bool {
+		return len(q.wordings) == 0 || !slices.ContainsFunc(s.Words[m.Name.From:m.Name.To], func(w *extract.Word) bool { return w.Fold == q.wordings[0].words[0] })
+	})
+	if len(alike) == 0 {
+		return items
+	}
+	return alike
+}
+
+// onlyLeadsToNumber reports whether a measurement is the "raised" of "raised CRP at 80 mg/l".
+func (s *search) onlyLeadsToNumber(i int) bool {
+	m := &s.Measurements[i]
+	if m.Verdict != extract.VerdictHigh && m.Verdict != extract.VerdictLow {
+		return false
+	}
+	return slices.ContainsFunc(s.measurementsOf(m.Name), func(other *extract.Measurement) bool { return other.Shape != extract.Worded })
+}
+
+func (s *search) result(m *extract.Measurement) candidate {
+	c := s.quoteMeasurement(s.Text(m.Value), m)
+	c.detail.Comparator, c.detail.Unit = m.Comparator, m.UnitName
+	if m.Shape == extract.Single && m.Other == 0 {
+		c.detail.Number = &m.First
+	}
+	return c
+}
+
+// claimOf says how closely an item names what a measurement is of.
+func (s *search) claimOf(q *question, m *extract.Measurement) (best claim) {
+	for i := range q.targets {
+		t := &q.targets[i]
+		if m.Test == nil || !t.anchor.covers(m.Test) || !s.hasParts(t, m) {
+			continue
+		}
+		best = max(best, claimConcept)
+		if !t.anchor.is(m.Test) && !t.narrower && !t.spelled {
+			best = claimNone
+			if t.anchor.concepts[0].Descendants <= largestPanel && m.Test != s.known.systolic && m.Test != s.known.diastolic {
+				best = claimPanel
+			}
+		}
+	}
+	core := m.Term
+	if m.Test == nil || core.Empty() {
+		core = s.HeadOf(m.Name)
+	}
+	for _, wording := range q.allWordings() {
+		for i := m.Name.From; i < m.Name.To; i++ {
+			switch r := s.wordsAt(wording, i); {
+			case r.Empty():
+			case s.namesOtherTest(q, m, r):
+			case r.Overlaps(core):
+				return claimWordings
+			default:
+				best = max(best, claimNearby)
+			}
+		}
+	}
+	return best
+}
+
+// namesOtherTest reports whether the item's words are part of the name of a
+// different test, as "haemoglobin" is of "glycated haemoglobin".
+func (s *search) namesOtherTest(q *question, m *extract.Measurement, words extract.Range) bool {
+	if m.Test == nil || m.Term.Empty() || words == m.Term && m.Shape == extract.Worded {
+		return false
+	}
+	known := false
+	for _, t := range q.targets {
+		if t.anchor.covers(m.Test) {
+			return false
+		}
+		known = known || t.anchor.kind() == vocab.Test && t.anchor.concepts[0].Scale != nil && !t.anchor.weak
+	}
+	return known
+}
+
+func (q *question) allWordings() []part {
+	wordings := slices.Clip(q.wordings)
+	for _, t := range q.targets {
+		if t.anchor.isLiteral() && len(t.others) == 0 {
+			wordings = append(wordings, t.anchor)
+		}
+	}
+	return wordings
+}
+
+// hasParts reports whether the rest of a target, such as the site of a scan, is at a measurement.
+func (s *search) hasParts(t *target, m *extract.Measurement) bool {
+	seen := sighting{Range: m.Name, concept: m.Test, target: t}
+	return !slices.ContainsFunc(t.others, func(p part) bool {
+		p.circumstance = p.circumstance || p.kind() == vocab.Modifier
+		_, found := s.findPart(p, &seen)
+		return found != partFound
+	})
+}
