@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"casebook"
+	"casebook/internal/parallel"
 	"casebook/lang"
 	"casebook/vocab"
 )
@@ -119,6 +120,17 @@ func (z *Analyzer) AnalyzeTagged(doc *casebook.Document, entities []casebook.Spa
 		return nil, &casebook.NoteError{ID: doc.ID, Err: err}
 	}
 	return l.analyze(&Analysis{Doc: doc}, entities), nil
+}
+
+// Qualify streams the documents with Casebook's qualifiers set on their spans.
+func (z *Analyzer) Qualify(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[*casebook.Document, error] {
+	return parallel.Map(z.WithLanguages(docs, ""), func(doc *casebook.Document) (*casebook.Document, error) {
+		a, err := z.Analyze(doc)
+		if err != nil {
+			return nil, err
+		}
+		return a.Qualified(), nil
+	})
 }
 
 // AnalyzeLabel reads a name on its own, such as an item's label or an annotated

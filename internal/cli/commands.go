@@ -5,7 +5,9 @@ import "github.com/spf13/cobra"
 // commands lists the commands, each of which has a file of its own.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.fillCommand(),
 		a.scoreCommand(),
+		a.qualifyCommand(),
 		a.nerCommand(),
 		a.sampleCommand(),
 		a.preannotateCommand(),
@@ -15,6 +17,7 @@ func (a *app) commands() []*cobra.Command {
 		a.convertCommand(),
 		a.statsCommand(),
 		group("form", "Check, convert and build forms",
+			a.formCheckCommand(),
 			a.formConvertCommand(),
 		),
 	}

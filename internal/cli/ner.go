@@ -114,16 +114,6 @@ func (t *training) options(ctx context.Context, annotated []*casebook.Document) 
 	return options, err
 }
 
-func loadVocabulary(packs *lang.Set, files []string, encoding string) (*vocab.Vocabulary, error) {
-	builder := vocab.NewBuilder()
-	for _, file := range files {
-		if err := builder.AddFile(file, encoding); err != nil {
-			return nil, err
-		}
-	}
-	return builder.Build(), nil
-}
-
 // logInterval is how often work that takes long says so in a log.
 const logInterval = 5 * time.Second
 

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"casebook/fill"
+)
+
+// formReport is what form check prints.
+type formReport struct {
+	Form          string               `json:"form"`
+	Items         []fill.Understanding `json:"items"`
+	NotUnderstood []string             `json:"not_understood"`
+}
+
+func (a *app) formCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check FORM",
+		Short: "Show how each item is understood, and name those that need a hint",
+		Example: `  casebook form check examples/form.yaml
+  casebook form check form.json --lang cs --vocab terms.tsv`,
+		Args: cobra.ExactArgs(1),
+	}
+	known, reporter, encoding := knowledgeFlags(cmd), a.reportFlags(cmd), ""
+	language := cmd.Flags().String("lang", "", "language of the notes to be filled (default that of the form)")
+	encodingFlag(cmd, &encoding)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		form, err := a.readForm(args[0])
+		if err != nil {
+			return err
+		}
+		analyzer, err := known.analyzer(encoding)
+		if err != nil {
+			return err
+		}
+		filler, err := fill.New(form, fill.Options{Analyzer: analyzer})
+		if err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		report := formReport{Form: form.ID, NotUnderstood: []string{}}
+		if report.Items, err = filler.Check(*language); err != nil {
+			return err
+		}
+		for _, item := range report.Items {
+			if !item.Understood {
+				report.NotUnderstood = append(report.NotUnderstood, item.Item)
+			}
+		}
+		return reporter.print(report, report.render)
+	}
+	return cmd
+}
+
+func (r *formReport) render(p *page) {
+	all, unclear := [][]string{{"ITEM", "TYPE", "LABEL", "UNDERSTOOD AS"}}, [][]string{{"NOT UNDERSTOOD", "LABEL", "UNKNOWN WORDS"}}
+	for _, item := range r.Items {
+		all = append(all, row(item.Item, item.Type, item.Label, item.Meaning))
+		for _, code := range slices.Sorted(maps.Keys(item.Options)) {
+			all = append(all, row("", "", "  "+code, "  "+item.Options[code]))
+		}
+		if !item.Understood {
+			unclear = append(unclear, row(item.Item, item.Label, strings.Join(item.Unknown, ", ")))
+		}
+	}
+	p.table(all)
+	if len(r.NotUnderstood) > 0 {
+		p.table(unclear)
+		p.linef("Unknown words match only where a note writes them alike. Give such an item synonyms, includes or concepts.")
+	}
+	p.linef("")
+	p.linef("%d of %s understood", len(r.Items)-len(r.NotUnderstood), count(len(r.Items), "item"))
+}
