@@ -18,6 +18,8 @@ func (a *app) commands() []*cobra.Command {
 		a.statsCommand(),
 		group("form", "Check, convert and build forms",
 			a.formCheckCommand(),
+			a.formBuildCommand(),
+			a.formReviseCommand(),
 			a.formConvertCommand(),
 		),
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"casebook/format"
+	"casebook/formgen"
 	"casebook/metric"
 	"casebook/score"
 )
@@ -22,11 +23,13 @@ func (a *app) scoreCommand() *cobra.Command {
 		Short: "Judge filled forms against gold answers",
 		Long: `Judge filled forms against gold answers: precision, recall and F1 by section and
 item, with 95% bootstrap intervals and a list of the errors. Several triples are
-pooled in one report.`,
+pooled in one report. For a folder that form build wrote, name the folder and the
+answers to all of its groups: score DIR ANSWERS.`,
 		Example: `  casebook score form.json gold.jsonl answers.jsonl
-  casebook fill form.json notes.jsonl | casebook score form.json gold.jsonl - --scheme e3c`,
+  casebook fill form.json notes.jsonl | casebook score form.json gold.jsonl - --scheme e3c
+  casebook score dataset answers.jsonl --scheme e3c --split test`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 || len(args)%pathsPerGroup != 0 {
+			if isDataset := len(args) == 2 && isFolder(args[0]); !isDataset && (len(args) == 0 || len(args)%pathsPerGroup != 0) {
 				return fmt.Errorf("needs FORM, GOLD and ANSWERS, but got %s", count(len(args), "argument"))
 			}
 			return nil
@@ -36,6 +39,8 @@ pooled in one report.`,
 	choiceFlag(cmd, &scheme, "scheme", "what counts as right", string(score.Strict), string(score.E3C), string(score.CL4Health))
 	choiceFlag(cmd, &history, "history", "judge yes-or-no items by their value, or also by modality and permanence", "simple", "full")
 	encodingFlag(cmd, &read.Encoding)
+	split := ""
+	choiceFlag(cmd, &split, "split", "score only this part of a folder of groups", formgen.Train, formgen.Test)
 	rounds := cmd.Flags().Int("bootstrap", metric.DefaultRounds, "number of resamples behind the intervals")
 	top := cmd.Flags().Int("top", 20, "how many items and errors to list; 0 lists all, as --json always does")
 	seed, reporter := seedFlag(cmd), a.reportFlags(cmd)
@@ -43,9 +48,14 @@ pooled in one report.`,
 		if *rounds < 1 || *top < 0 {
 			return usagef("--bootstrap must be at least 1, and --top at least 0")
 		}
-		groups, err := readGroups(args, read)
+		groups, err := readGroups(args, split, read)
 		if err != nil {
 			return err
+		}
+		for _, group := range groups {
+			if scheme == string(score.E3C) && isFolder(args[0]) {
+				formgen.UsePaperSections(group.Form)
+			}
 		}
 		report, err := score.Score(groups, score.Options{Scheme: score.Scheme(scheme), FullHistory: history == "full",
 			Bootstrap: metric.Bootstrap{Rounds: *rounds, Seed: *seed}})
@@ -60,8 +70,25 @@ pooled in one report.`,
 	return cmd
 }
 
-func readGroups(paths []string, options format.ReadOptions) (groups []score.Group, err error) {
+func readGroups(paths []string, split string, options format.ReadOptions) (groups []score.Group, err error) {
+	if len(paths) < pathsPerGroup { // a dataset holds its own gold
+		paths = []string{paths[0], paths[0], paths[1]}
+	}
 	for triple := range slices.Chunk(paths, pathsPerGroup) {
+		if isFolder(triple[0]) {
+			dataset, err := readDataset(triple[0], triple[1], triple[2], options)
+			if err == nil && split != "" {
+				err = keepSplit(triple[0], split, dataset)
+			}
+			if err != nil {
+				return nil, err
+			}
+			groups = append(groups, dataset...)
+			continue
+		}
+		if split != "" {
+			return nil, usagef("--split needs a folder that form build wrote")
+		}
 		var group score.Group
 		if group.Form, err = format.ReadFormWith(triple[0], options); err != nil {
 			return nil, err
