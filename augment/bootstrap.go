@@ -29,7 +29,7 @@ type BootstrapOptions struct {
 	Words int
 	// ReviewWords is the size of each round's sample for review; zero means 2,000.
 	ReviewWords int
-	// RulesFile holds the correction rules; by default rules.tsv in Folder. Encoding is its own, and that of reviewed samples.
+	// RulesFile holds the correction rules; by default rules.tsv in Folder, in UTF-8. Encoding is that of a file named here.
 	RulesFile, Encoding string
 	// Unattended goes on without waiting for reviews.
 	Unattended bool
@@ -122,7 +122,7 @@ func (c *cycle) open(unlabelled iter.Seq2[*casebook.Document, error]) (err error
 		return err
 	}
 	if len(c.run.Rounds) > 0 {
-		c.pool, err = c.folder.read(poolFile, "")
+		c.pool, err = c.folder.read(poolFile)
 		return err
 	}
 	if c.pool, err = c.drawPool(unlabelled); err != nil {
@@ -208,7 +208,7 @@ func (c *cycle) tag(number int) error {
 
 // finish applies a round's review and the rules, and trains on the result.
 func (c *cycle) finish(ctx context.Context, round Round) error {
-	tagged, err := c.folder.read(inRound(round.Number, taggedFile), "")
+	tagged, err := c.folder.read(inRound(round.Number, taggedFile))
 	if err != nil {
 		return err
 	}

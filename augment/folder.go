@@ -123,8 +123,8 @@ func (f folder) writeModel(name string, model *ner.Model) error {
 	return f.writeFile(name, data.Bytes())
 }
 
-func (f folder) read(name, encoding string) ([]*casebook.Document, error) {
-	return parallel.Collect(format.ReadDocuments([]string{f.path(name)}, format.ReadOptions{Encoding: encoding}))
+func (f folder) read(name string) ([]*casebook.Document, error) {
+	return parallel.Collect(format.ReadDocuments([]string{f.path(name)}, format.ReadOptions{}))
 }
 
 func (f folder) write(name string, docs []*casebook.Document) error {
@@ -155,7 +155,7 @@ func (f folder) handOut(number int, tagged, sample []*casebook.Document) (string
 
 // findReview returns the name of the reviewed sample: a file or folder called
 // reviewed, in any format, or else the sample itself if it was edited in place.
-func (f folder) findReview(round Round, encoding string) (name, itsEncoding string, err error) {
+func (f folder) findReview(round Round) (string, error) {
 	entries, err := os.ReadDir(f.path(inRound(round.Number, "")))
 	entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool {
 		stem, _, _ := strings.Cut(e.Name(), ".")
@@ -163,17 +163,17 @@ func (f folder) findReview(round Round, encoding string) (name, itsEncoding stri
 	})
 	switch {
 	case err != nil:
-		return "", "", err
+		return "", err
 	case len(entries) > 1:
-		return "", "", fmt.Errorf("round %d has both %s and %s; keep one", round.Number, entries[0].Name(), entries[1].Name())
+		return "", fmt.Errorf("round %d has both %s and %s; keep one", round.Number, entries[0].Name(), entries[1].Name())
 	case len(entries) == 1:
-		return inRound(round.Number, entries[0].Name()), encoding, nil
+		return inRound(round.Number, entries[0].Name()), nil
 	}
-	name = inRound(round.Number, sampleFile)
+	name := inRound(round.Number, sampleFile)
 	if data, err := os.ReadFile(f.path(name)); err == nil && digest(data) != round.Sample {
-		return name, "", nil
+		return name, nil
 	}
-	return "", "", nil
+	return "", nil
 }
 
 // commonPhrases lists what was tagged more than once, commonest first: that is where a rule pays.

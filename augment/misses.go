@@ -54,6 +54,8 @@ type marking struct{ coverage, bias, slope, echo float64 }
 
 func markingOf(x []float64) marking { return marking{logistic(x[0]), x[1], x[2], x[3]} }
 
+func square(x float64) float64 { return x * x }
+
 func logistic(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
 
 // maxEntity leaves room for doubt in even the surest prediction.
@@ -70,8 +72,8 @@ func (m marking) entity(confidence float64, echoed bool) float64 {
 
 // Before any evidence, annotators are presumed to mark four entities in five.
 const (
-	presumedMarked = 8
-	presumedMissed = 2
+	presumedMarked = 32
+	presumedMissed = 8
 )
 
 // maxCoverage lets the very surest predictions through in a corpus that looks complete, since none is.
@@ -94,7 +96,7 @@ func fitMarking(all []prediction) (marking, error) {
 	}
 	loss := func(x []float64) float64 {
 		m := markingOf(x)
-		sum := (m.bias*m.bias + (m.slope-1)*(m.slope-1) + m.echo*m.echo) / ridge
+		sum := (square(m.bias/4) + square(m.slope-1) + square(m.echo)) / ridge
 		sum -= presumedMarked*math.Log(m.coverage) + presumedMissed*math.Log(1-m.coverage)
 		for echo := range counts {
 			for i, count := range &counts[echo] {
@@ -113,7 +115,8 @@ func fitMarking(all []prediction) (marking, error) {
 	return markingOf(best.X), nil
 }
 
-// ridge is twice the variance of the prior on the curve's weights.
+// ridge is twice the variance of the prior on the curve's weights. That on its bias is
+// wider, so that where all predictions are equally sure, the presumed coverage decides.
 const ridge = 18
 
 // compareWithMarks leaves out the predictions that a different span overlaps: the annotators did not miss those places.

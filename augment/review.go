@@ -37,11 +37,11 @@ func draw(docs iter.Seq2[*casebook.Document, error], words int, seed uint64) ([]
 
 // review returns the notes of a round that people have checked. What they left standing, they confirmed.
 func (c *cycle) review(round Round, tagged []*casebook.Document) ([]*casebook.Document, error) {
-	name, encoding, err := c.folder.findReview(round, c.Encoding)
+	name, err := c.folder.findReview(round)
 	if name == "" || err != nil {
 		return nil, err
 	}
-	docs, err := c.folder.read(name, encoding)
+	docs, err := c.folder.read(name)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (c *cycle) reviewedBefore(number int) ([]*casebook.Document, error) {
 	if number <= 1 {
 		return nil, nil
 	}
-	docs, err := c.folder.read(inRound(number-1, finalFile), "")
+	docs, err := c.folder.read(inRound(number-1, finalFile))
 	return slices.DeleteFunc(docs, func(d *casebook.Document) bool { return d.Meta[ner.MetaMachineLabelled] != "" }), err
 }
 
@@ -82,7 +82,10 @@ func (c *cycle) rules(labels []string) (Rules, error) {
 	if c.RulesFile != "" {
 		return ReadRules(c.RulesFile, labels, source.Options{Encoding: c.Encoding})
 	}
-	rules, err := ReadRules(c.folder.path(RulesFile), labels, source.Options{Encoding: c.Encoding})
+	rules, err := ReadRules(c.folder.path(RulesFile), labels, source.Options{})
+	if errors.Is(err, source.ErrEncoding) {
+		return nil, fmt.Errorf("%s is not UTF-8; save it as UTF-8, or name it with --rules and its encoding with --encoding", c.folder.path(RulesFile))
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

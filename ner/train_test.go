@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -200,6 +201,20 @@ func TestUnusableFiles(t *testing.T) {
 		}
 		if _, err := ner.Unmarshal(newer.Bytes()); !errors.Is(err, ner.ErrNewer) {
 			t.Errorf("%s: got %v", manifest, err)
+		}
+	}
+}
+
+// The file was trained on the invented notes by the first release, and must never be made again:
+// if this fails, a change to the features needs a new version of the file, and a reader for the old one.
+func TestFirstVersionStillTagsTheSame(t *testing.T) {
+	model := must(ner.Unmarshal(must(os.ReadFile("testdata/version1.model"))(t)))(t)
+	for _, recorded := range read(t, "testdata/version1-tagged.jsonl") {
+		got := must(model.Tag(recorded))(t)
+		if !slices.EqualFunc(got, recorded.Spans, func(a, b casebook.Span) bool {
+			return a.Label == b.Label && a.Start == b.Start && a.End == b.End && math.Abs(a.Confidence-b.Confidence) < 0.1
+		}) {
+			t.Errorf("%s: got %+v, want %+v", recorded.ID, got, recorded.Spans)
 		}
 	}
 }

@@ -41,7 +41,8 @@ func (l Lost) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// Append appends a document as lines of token, start, end and IOB2 tag, and adds to lost what these cannot hold.
+// Append appends a document as lines of token, start, end and IOB2 tag, and adds
+// to lost what these cannot hold, which a comment above the document also says.
 func Append(out []byte, doc *casebook.Document, lost *Lost) []byte {
 	out = appendComment(out, idKey, doc.ID)
 	if doc.Lang != "" {
@@ -52,9 +53,14 @@ func Append(out []byte, doc *casebook.Document, lost *Lost) []byte {
 			out = appendComment(out, metaPrefix+key, doc.Meta[key])
 		}
 	}
-	spans := flatten(doc, lost)
+	var own Lost
+	spans := flatten(doc, &own)
 	tokens := splitAtEdges(text.Tokenize(nil, doc.Text), spans)
-	tags, offsets := tagsOf(tokens, spans, lost), text.NewOffsets(doc.Text, text.CodePoints)
+	tags, offsets := tagsOf(tokens, spans, &own), text.NewOffsets(doc.Text, text.CodePoints)
+	if own != (Lost{}) {
+		out = appendComment(out, "left_out", own.String())
+		*lost = Lost{lost.Spans + own.Spans, lost.Split + own.Split, lost.Details + own.Details, lost.Relations + own.Relations}
+	}
 	for i, token := range tokens {
 		if i > 0 && tags[i][0] != 'I' && startsSentence(doc.Text, tokens[i-1], token) {
 			out = append(out, '\n')

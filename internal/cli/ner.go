@@ -32,6 +32,7 @@ type training struct {
 	seed                                *uint64
 	labels, unlabelled, silver, folders []string
 	epochs                              uint
+	tableEncoding                       string
 	packs                               *lang.Set
 	vocabulary                          *vocab.Vocabulary
 }
@@ -40,6 +41,7 @@ type training struct {
 func (a *app) corpusFlags(cmd *cobra.Command) *training {
 	t := &training{input: a.inputFlags(cmd), vocabs: vocabFlag(cmd), seed: seedFlag(cmd)}
 	cmd.Flags().StringArrayVar(&t.folders, "pack", nil, "`FOLDER` of a language pack to add (repeatable)")
+	cmd.Flags().StringVar(&t.tableEncoding, "vocab-encoding", "", "encoding of the --vocab files alone (default that of --encoding)")
 	return t
 }
 
@@ -64,7 +66,10 @@ func (t *training) corpus(paths []string) ([]*casebook.Document, error) {
 		if t.packs, err = lang.Load(t.folders...); err != nil {
 			return nil, err
 		}
-		if t.vocabulary, err = loadVocabulary(t.packs, *t.vocabs, t.Encoding); err != nil {
+		if t.tableEncoding == "" && len(*t.vocabs) > 0 {
+			t.tableEncoding = t.shareEncoding(slices.Concat(paths, t.unlabelled, t.silver))
+		}
+		if t.vocabulary, err = loadVocabulary(t.packs, *t.vocabs, t.tableEncoding); err != nil {
 			return nil, err
 		}
 	}

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"slices"
 	"sync"
 
@@ -34,6 +36,11 @@ func (a *app) nerTagCommand() *cobra.Command {
 		model, err := ner.Load(args[0])
 		if err != nil {
 			return err
+		}
+		for _, path := range *vocabs {
+			if _, err := os.Stat(path); err != nil {
+				return fmt.Errorf("load vocabulary: %w", err)
+			}
 		}
 		if len(*vocabs) > 0 {
 			a.warn("--vocab has no effect here: a model holds the vocabularies that it was trained with")

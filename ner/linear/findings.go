@@ -45,7 +45,7 @@ func (n *note) gather() {
 		for i := m.From; i < m.To; i++ {
 			if old := n.mentionAt(i); old == nil || old.To-old.From < m.To-m.From {
 				n.findings[i].mention = int32(number + 1)
-				n.findings[i].concept = join(uint64(m.Concept.Kind)+1, roleIn(m.Range, i))
+				n.findings[i].concept = join(hashOf(m.Concept.Kind.String()), roleIn(m.Range, i))
 			}
 		}
 	}

@@ -58,11 +58,11 @@ func (t *Tagger) Propose(doc *casebook.Document) ([]casebook.Span, error) {
 	defer t.release(w)
 	w.note.Analysis = analysis
 	w.list(&w.note)
-	return t.spans(&w.note, w.propose(&w.note)), nil
+	return t.spans(t.judge, &w.note, w.propose(&w.note)), nil
 }
 
-func (t *Tagger) spans(n *note, candidates []candidate) []casebook.Span {
-	chosen := choose(t.net, t.judge, candidates, len(n.words))
+func (t *Tagger) spans(j judge, n *note, candidates []candidate) []casebook.Span {
+	chosen := choose(t.net, j, candidates, len(n.words))
 	spans := make([]casebook.Span, len(chosen))
 	for i, m := range chosen {
 		spans[i] = casebook.Span{

@@ -97,11 +97,17 @@ func Train(ctx context.Context, lesson Lesson, options Options) (*Trained, error
 		return nil, err
 	}
 	t.net, t.memory = proposers[0].net, proposers[0].memory
-	t.judge = fitJudge(verdictsOf(examples), len(labels))
+	// A fold's own marks must not reach it through the judge either.
+	judges, _ := parallel.Collect(parallel.Map(parallel.Values(runs), func(fold int) (judge, error) {
+		return fitJudge(verdictsWithout(fold, examples), len(labels)), nil
+	}))
+	t.judge = judges[0]
 	t.index = prune(t.net, x)
 	heldOut := make([][]casebook.Span, len(examples))
 	for i, e := range examples {
-		heldOut[i] = t.spans(e.note, e.candidates)
+		if len(e.candidates) > 0 {
+			heldOut[i] = t.spans(judges[e.Folds[0]+1], e.note, e.candidates)
+		}
 	}
 	settings := map[string]any{"epochs": epochs.trusted, "auxiliary_epochs": epochs.mixed, "layers": len(t.net.layers), "features": t.index.used}
 	settings["concepts"], settings["classed_words"] = len(t.reader.analyzer.Vocab.Concepts()), len(t.lexicon.classes)
@@ -203,9 +209,12 @@ func trainWithout(ctx context.Context, fold int, examples []*example, layout *ne
 	return p, nil
 }
 
-func verdictsOf(examples []*example) []verdict {
+func verdictsWithout(fold int, examples []*example) []verdict {
 	var verdicts []verdict
 	for _, e := range examples {
+		if slices.Contains(e.Folds, fold) {
+			continue
+		}
 		for i := range e.candidates {
 			v := verdict{candidate: &e.candidates[i]}
 			if at, found := slices.BinarySearchFunc(e.marks, v.mark, inOrder); found {
