@@ -60,7 +60,7 @@ func (n *reading) diagnosisCandidates() (present, earlier []candidate) {
 	// Annotators miss mentions. One counts if the note calls it the diagnosis, or if it brings a past disease into the present.
 	for _, d := range n.Diagnoses() {
 		at := n.extentOfRange(d.Range)
-		if d.Concept == nil || d.Concept.Kind != vocab.Disease || n.overlapping(at, roleCondition) != nil {
+		if d.Concept == nil || d.Concept.Kind != vocab.Disease || n.overlapping(at, roleCondition|roleDetail|roleProcedure) != nil {
 			continue
 		}
 		c := candidate{fact: fact{at: at, term: n.termAt(at, nil, conditionKinds)}, cue: n.DiagnosisScore(d.Range)}
@@ -128,7 +128,7 @@ func (n *reading) choose(list, all []candidate) (chosen []candidate) {
 	})
 	for i, c := range list {
 		together := c.announced && n.sentenceAt(c.at) == n.sentenceAt(list[0].at)
-		rival := n.likelihood(c) >= likelyDisease && (together || c.score >= list[0].score-asGood)
+		rival := n.likelihood(c) >= likelyDisease && (together || c.score >= list[0].score-asGood && !n.isLifelong(c))
 		if c.score >= least && (i == 0 || rival) && len(chosen) < mostDiagnoses && !slices.ContainsFunc(chosen, c.restates) {
 			chosen = append(chosen, c)
 		}
@@ -161,10 +161,16 @@ func (n *reading) score(c candidate, all []candidate) float64 {
 	if narrowed {
 		score -= forVagueness
 	}
-	if h := c.term.head; h != nil && h.Chronic && mentions < 2 && c.cue < extract.DiagnosisPointed && !h.IsA(n.terms.vocabulary().Concept("tumor")) {
+	if n.isLifelong(c) && mentions < 2 && c.cue < extract.DiagnosisPointed {
 		score-- // named once in passing, as what the patient also has
 	}
 	return score
+}
+
+// isLifelong reports whether a candidate is of the kind that patients bring with them, such as diabetes.
+func (n *reading) isLifelong(c candidate) bool {
+	h := c.term.head
+	return h != nil && h.Chronic && !h.IsA(n.terms.vocabulary().Concept("tumor"))
 }
 
 const likelyDisease = 2.0

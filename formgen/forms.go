@@ -167,8 +167,8 @@ func (d *Dataset) title(members []int) string {
 		}
 		merit := func(key int32) float64 {
 			value := float64(counts[key]*counts[key]) / float64(everywhere[key]+len(members))
-			if terms[key].concept.Kind == vocab.Site {
-				value *= 0.7 // a class of disease reads better than its site
+			if c := terms[key].concept; c.Kind != vocab.Disease && c.Covers == nil {
+				value *= 0.6 // a class of disease reads better than a site or "lesion"
 			}
 			return value
 		}

@@ -136,14 +136,17 @@ func (g *grouping) adopt(point int) {
 // sharpen raises the resolution while that costs little modularity. At
 // resolution 1, Louvain joins small groups that have hardly anything in common.
 func (g *grouping) sharpen(most int) {
-	const step, highest, tolerated = 1.25, 4, 0.9
+	const step, highest, tolerated = 1.25, 4, 0.85
 	enough := tolerated * g.graph.Modularity(g.groups, 1)
 	kept, resolution := g.groups, g.Resolution
 	for next := step; next < highest && kept.Renumber() < most; next *= step {
-		if g.refine(next) > most || g.graph.Modularity(g.groups, 1) < enough {
+		count := g.refine(next)
+		if count > most || g.graph.Modularity(g.groups, 1) < enough {
 			break
 		}
-		kept, resolution = g.groups, next
+		if count > kept.Renumber() {
+			kept, resolution = g.groups, next
+		}
 	}
 	g.groups, g.Resolution = kept, resolution
 }

@@ -92,6 +92,7 @@ func (ts *terms) of(words, lang, code string, kinds kindSet) *term {
 	t.stem = text.Fold(t.text)
 	if a, err := ts.analyzer.AnalyzeLabel(t.text, lang); err == nil { // without a pack, only spelling compares
 		t.lookUp(a, ts)
+		t.text = t.text[ts.articleLength(a):]
 	}
 	if t.concept == nil {
 		if coded := ts.vocabulary().Concept(code); coded != nil {
@@ -119,6 +120,21 @@ func (ts *terms) abbreviated(long *term, short string) *term {
 	t.text += " (" + short + ")"
 	stored, _ := ts.known.LoadOrStore([2]any{long, t.text}, &t)
 	return stored.(*term)
+}
+
+// articleLength returns the bytes of an article that annotators took into the start of a span, as in "una lesión".
+func (ts *terms) articleLength(a *extract.Analysis) int {
+	if len(a.Tokens) < 2 || len(a.MentionsIn(extract.Range{To: 1})) > 0 || len(a.Words[0].Fold) < 2 || isAbbreviation(a.Text(extract.Range{To: 1})) {
+		return 0
+	}
+	end, _ := ts.phrases(a, "article").At(a, 0)
+	if end > 0 && end < len(a.Tokens) && a.Words[end].Fold == "'" {
+		end++
+	}
+	if end >= len(a.Tokens) {
+		return 0
+	}
+	return int(a.Tokens[end].Start)
 }
 
 // asLabel puts words on one line, without the punctuation after them.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,22 +17,25 @@ func (a *app) fillCommand() *cobra.Command {
 		Use:   "fill FORM IN... [-o OUT]",
 		Short: "Fill a form from notes, with the evidence for each answer",
 		Long: `Fill a form from notes. An item that a note does not speak of is left out, which
-is never the same as "no". Answers go to a terminal as a table, and elsewhere as JSONL.`,
+is never the same as "no". Answers go to a terminal as a table, and elsewhere as JSONL.
+
+If FORM is a folder that form build wrote, each group's form is filled from its own notes.`,
 		Example: `  casebook fill examples/form.yaml examples/notes
   casebook fill form.json export.csv --by patient -o answers.csv
   casebook fill form.json notes.jsonl -o review.html`,
-		Args: cobra.MinimumNArgs(2),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 && isFolder(args[0]) {
+				return nil
+			}
+			return cobra.MinimumNArgs(2)(cmd, args)
+		},
 	}
 	in, out, known := a.inputFlags(cmd), a.outputFlags(cmd, format.AnswersOut), knowledgeFlags(cmd)
 	model := modelFlag(cmd, "its entities confirm ambiguous terms, and answer the items named like their label")
 	by, engine := "note", string(fill.BuiltIn)
 	choiceFlag(cmd, &by, "by", "fill one form for each", "note", "patient")
 	choiceFlag(cmd, &engine, "engine", "what fills the form", string(fill.BuiltIn), string(fill.Baseline))
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		form, err := a.readForm(args[0])
-		if err != nil {
-			return err
-		}
+	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
 		options := fill.Options{Engine: fill.Engine(engine)}
 		if options.Analyzer, err = known.analyzer(in.Encoding); err != nil {
 			return err
@@ -41,15 +45,28 @@ is never the same as "no". Answers go to a terminal as a table, and elsewhere as
 		} else if tagger != nil {
 			options.Tag = tagger.Tag
 		}
-		filler, err := fill.New(form, options)
+		fillForm := func(form *casebook.Form, formPath string, notes []string) (iter.Seq2[*casebook.Sheet, error], error) {
+			filler, err := fill.New(form, options)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", formPath, err)
+			}
+			if by == "patient" {
+				return filler.Patients(in.documents(notes)), nil
+			}
+			return filler.Notes(in.documents(notes)), nil
+		}
+		if isFolder(args[0]) {
+			return a.fillDataset(args, out, fillForm)
+		}
+		form, err := a.readForm(args[0])
 		if err != nil {
-			return fmt.Errorf("%s: %w", args[0], err)
+			return err
 		}
-		sheets := filler.Notes
-		if by == "patient" {
-			sheets = filler.Patients
+		sheets, err := fillForm(form, args[0], args[1:])
+		if err != nil {
+			return err
 		}
-		return out.writeSheets(form, sheets(in.documents(args[1:])), slices.Concat(args, *known.vocabs, []string{model.path})...)
+		return out.writeSheets(form, sheets, slices.Concat(args, *known.vocabs, []string{model.path})...)
 	}
 	return cmd
 }
