@@ -56,7 +56,7 @@ var abbreviationLine = regexp.MustCompile(`^"?(.{1,20}?)"?(?: *[\t;=|] *| [-â€“â
 
 // isAbbreviationList recognises a list without a header by its short forms.
 func isAbbreviationList(head []byte) bool {
-	lines, short := headLines(head), 0
+	lines, short := contentLines(head), 0
 	for _, line := range lines {
 		parts := abbreviationLine.FindStringSubmatch(line)
 		if parts == nil {
@@ -79,8 +79,8 @@ func looksShortened(s string) bool {
 }
 
 func (b *Builder) addAbbreviationList(file *source.File) error {
-	return eachLine(file, func(line string) error {
-		if parts := abbreviationLine.FindStringSubmatch(line); parts != nil && line[0] != '#' {
+	return eachListLine(file, func(line string) error {
+		if parts := abbreviationLine.FindStringSubmatch(line); parts != nil {
 			b.addAbbreviation(parts[1], parts[2])
 		}
 		return nil

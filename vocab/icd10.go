@@ -11,7 +11,7 @@ import (
 )
 
 // ICD-10 tables differ by country and publisher, and several have no header. So
-// a row is read by its content: its most exact code, and the first title after it.
+// a row is read by its content: its most exact code, and the first title after it or else before.
 
 var (
 	icdCode = regexp.MustCompile(`^([A-Z]\d[\dA-Z])\.?([\dA-Z]{0,4})[-.+*†!]*$`)
@@ -34,9 +34,14 @@ func icdRow(line string) (code, title string) {
 			}
 		} else if code != "" && isTitle(cell) {
 			return code, cell
+		} else if title == "" && isTitle(cell) {
+			title = cell
 		}
 	}
-	return "", ""
+	if code == "" || title == "" {
+		return "", ""
+	}
+	return code, title
 }
 
 func isTitle(cell string) bool {
@@ -49,17 +54,23 @@ func isTitle(cell string) bool {
 	return letters > 2
 }
 
-// splitCells splits a line at whichever delimiter comes first, outside quotes.
+// splitCells splits a line outside quotes: at tabs, bars or semicolons if it has any, and else at commas.
 func splitCells(line string) []string {
-	delimiter, quoted := rune(0), false
+	delimiter, quoted := ',', false
+	for _, r := range line {
+		if quoted = quoted != (r == '"'); !quoted && delimiter != '\t' && strings.ContainsRune("\t;|", r) {
+			delimiter = r
+		}
+	}
+	quoted = false
 	var cells []string
 	var cell strings.Builder
 	for _, r := range line {
 		switch {
 		case r == '"':
 			quoted = !quoted
-		case !quoted && (r == delimiter || delimiter == 0 && strings.ContainsRune("\t;,|", r)):
-			delimiter, cells = r, append(cells, strings.TrimSpace(cell.String()))
+		case !quoted && r == delimiter:
+			cells = append(cells, strings.TrimSpace(cell.String()))
 			cell.Reset()
 		default:
 			cell.WriteRune(r)
@@ -70,7 +81,7 @@ func splitCells(line string) []string {
 
 // isICD10 wants codes on most lines, and a short one among them: MeSH ids look like the longest codes.
 func isICD10(head []byte) bool {
-	lines, coded, short := headLines(head), 0, false
+	lines, coded, short := contentLines(head), 0, false
 	for _, line := range lines {
 		if code, _ := icdRow(line); code != "" {
 			coded, short = coded+1, short || len(code) <= len("A00.00")
@@ -82,7 +93,7 @@ func isICD10(head []byte) bool {
 }
 
 func (b *Builder) addICD10(file *source.File) error {
-	return eachLine(file, func(line string) error {
+	return eachListLine(file, func(line string) error {
 		code, title := icdRow(line)
 		// Chapters V to Y list external causes, such as traffic accidents, and Z reasons for a visit.
 		if code == "" || code[0] >= 'V' {

@@ -50,8 +50,8 @@ var tableWords = sync.OnceValue(func() map[string][]string {
 
 func isTableWord(list, word string) bool { return slices.Contains(tableWords()[list], table.Key(word)) }
 
-// headLines returns the lines at the start of a file that are neither blank nor comments.
-func headLines(head []byte) []string {
+// contentLines returns the lines that are neither blank nor comments.
+func contentLines(head []byte) []string {
 	var lines []string
 	for line := range strings.FieldsFuncSeq(string(head), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
@@ -59,4 +59,16 @@ func headLines(head []byte) []string {
 		}
 	}
 	return lines
+}
+
+// eachListLine visits the lines that are neither blank nor comments, whichever way they end.
+func eachListLine(file *source.File, visit func(line string) error) error {
+	return eachLine(file, func(lines string) error {
+		for _, line := range contentLines([]byte(lines)) {
+			if err := visit(line); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

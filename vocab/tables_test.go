@@ -28,6 +28,7 @@ func TestICD10Tables(t *testing.T) {
 	for _, content := range []string{
 		"code,title\nI10,Essential (primary) hypertension\nR50.9,\"Fever, unspecified\"\nV01,Pedestrian injured\n",
 		"ICD-10\r\n\r\nKód;Kód s tečkou;Název\r\nI10;I10;Essential (primary) hypertension\r\nR509;R50.9;Fever, unspecified\r\n",
+		"title;code\rEssential (primary) hypertension;I10\rFever, unspecified;R50.9\r",
 		"I10     Essential (primary) hypertension\nR509    Fever, unspecified\n",
 		fmt.Sprintf("00001 I10     1 %-60s Essential (primary) hypertension\n00002 R509    1 %-60s Fever, unspecified\n", "Ess htn", "Fever, unsp"),
 		"3;T;X;09;I10;I10;I10;I10;Essential (primary) hypertension;;\n4;T;X;18;R50;R50.9;R50.9;R509;Fever, unspecified;Fever of other origin\n",

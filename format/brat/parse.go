@@ -251,7 +251,7 @@ func (p *parser) readRemark(l *line) {
 		*note = l.text
 		setExt(ext, extNote, l.id+" "+target)
 	case kind == 'N' && span != nil && span.Concept == "":
-		span.Concept = l.fields[2]
+		span.Concept = strings.TrimPrefix(l.fields[2], ownResource)
 		setExt(ext, extConcept, l.id+" "+target+" "+name)
 		if l.text != quote(p.doc.Text, pieces(span)) {
 			setExt(ext, extName, l.text)

@@ -187,6 +187,9 @@ func keptLine(ext casebook.Ext, key string) (id, target, more string) {
 	return id, target, more
 }
 
+// ownResource goes before a concept that names no resource, since brat refuses the line without one.
+const ownResource = "Casebook:"
+
 func (r *renderer) writeConcept(s *casebook.Span, a *anchor) {
 	if s.Concept == "" {
 		return
@@ -196,8 +199,11 @@ func (r *renderer) writeConcept(s *casebook.Span, a *anchor) {
 	if !kept {
 		name = quote(r.doc.Text, splitAtBreaks(r.doc.Text, pieces(s)))
 	}
-	fmt.Fprintf(&r.out, "%s\t%s %s %s\t%s\n", r.id("N", id), cmp.Or(kind, "Reference"), a.pick(target),
-		cmp.Or(strings.Join(strings.Fields(s.Concept), "_"), "_"), oneLine(name))
+	concept := cmp.Or(strings.Join(strings.Fields(s.Concept), "_"), "_")
+	if !strings.Contains(concept, ":") {
+		concept = ownResource + concept
+	}
+	fmt.Fprintf(&r.out, "%s\t%s %s %s\t%s\n", r.id("N", id), cmp.Or(kind, "Reference"), a.pick(target), concept, oneLine(name))
 }
 
 func (r *renderer) writeRemarks(a *anchor, attrs casebook.Attrs, note string, ext casebook.Ext) {
