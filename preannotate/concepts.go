@@ -2,6 +2,7 @@ package preannotate
 
 import (
 	"slices"
+	"strings"
 
 	"casebook/extract"
 	"casebook/text"
@@ -53,7 +54,11 @@ func (f *finder) findConcepts() {
 // findSides finds left, right and bilateral, also inside a term.
 func (f *finder) findSides() {
 	for _, m := range f.Modifiers {
-		if slices.ContainsFunc(f.sides, m.Concept.IsA) && (f.phraseAt(f.ambiguousSide, m.From) != m.To || f.describesSite(m.Range)) {
+		written := f.Text(m.Range)
+		if !slices.ContainsFunc(f.sides, m.Concept.IsA) || slices.ContainsFunc(f.notSides, func(s string) bool { return strings.EqualFold(s, written) }) {
+			continue
+		}
+		if f.phraseAt(f.ambiguousSide, m.From) != m.To || f.describesSite(m.Range) {
 			f.add(find{Range: m.Range, kind: kindSide})
 		}
 	}

@@ -15,6 +15,7 @@ type language struct {
 	clock, hour                          extract.Phrases
 	age, and, of, number                 extract.Phrases
 	sides, procedures                    []*vocab.Concept
+	notSides                             []string
 	vague                                map[*vocab.Concept]bool
 	shortNames                           map[*vocab.Concept][]string
 	abbreviations                        abbreviations
@@ -42,6 +43,7 @@ func (p *Annotator) compile(code string) (*language, error) {
 			}
 		}
 	}
+	l.notSides = pack.List("side.never")
 	l.vague = map[*vocab.Concept]bool{}
 	for _, id := range pack.List("vague.concepts") {
 		l.vague[p.analyzer.Vocab.Concept(id)] = true

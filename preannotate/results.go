@@ -11,7 +11,7 @@ import (
 func (f *finder) findResults() {
 	for n := range f.Measurements {
 		m := &f.Measurements[n]
-		if !f.isFree(m.Value) {
+		if amount, _ := f.AmountAt(m.Value.From); amount.IsTime || !f.isFree(m.Value) {
 			continue
 		}
 		test := f.testOf(m)

@@ -37,7 +37,7 @@ func (f *finder) clockAt(i int) extract.Range {
 	if named := f.past(f.clock, end); named > end && (!dotted || isMinute(minute)) {
 		return tokens(i, named)
 	}
-	if end == i+1 && !(dotted && isMinute(minute)) {
+	if end == i+1 && !isMinute(minute) {
 		return extract.Range{}
 	}
 	if named := f.past(f.hour, end); named > end {

@@ -8,10 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"casebook/extract"
 	"casebook/format"
 	"casebook/format/source"
-	"casebook/lang"
 	"casebook/preannotate"
 )
 
@@ -29,15 +27,14 @@ func (a *app) preannotateCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 	}
 	in, out, schemaPath := a.inputFlags(cmd), a.outputFlags(cmd, format.DocumentsOut), schemaFlag(cmd)
-	vocabs, model := vocabFlag(cmd), modelFlag(cmd, "its spans are suggested too")
+	known, model := knowledgeFlags(cmd), modelFlag(cmd, "its spans are suggested too")
 	terms := cmd.Flags().StringArray("terms", nil, "`LABEL=FILE` with a term on each line, to suggest under that label (repeatable)")
-	folders := cmd.Flags().StringArray("pack", nil, "`FOLDER` of a language pack to add (repeatable)")
 	tableEncoding := cmd.Flags().String("vocab-encoding", "", "encoding of the --vocab and --terms files alone (default that of --encoding)")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if *tableEncoding == "" && len(*vocabs)+len(*terms) > 0 {
+		if *tableEncoding == "" && len(*known.vocabs)+len(*terms) > 0 {
 			*tableEncoding = in.shareEncoding(args)
 		}
-		inputs := slices.Concat(args, *vocabs, []string{*schemaPath, model.path})
+		inputs := slices.Concat(args, *known.vocabs, []string{*schemaPath, model.path})
 		schema, err := loadSchema(*schemaPath)
 		if err != nil {
 			return err
@@ -53,15 +50,9 @@ func (a *app) preannotateCommand() *cobra.Command {
 			inputs = append(inputs, path)
 		}
 		options := preannotate.Options{Schema: schema}
-		packs, err := lang.Load(*folders...)
-		if err != nil {
+		if options.Analyzer, err = known.analyzer(*tableEncoding); err != nil {
 			return err
 		}
-		vocabulary, err := loadVocabulary(packs, *vocabs, *tableEncoding)
-		if err != nil {
-			return err
-		}
-		options.Analyzer = extract.New(extract.Options{Packs: packs, Vocab: vocabulary})
 		if tagger, err := model.load(); err != nil {
 			return err
 		} else if tagger != nil {
