@@ -41,7 +41,8 @@ func (e *Evaluation) Add(doc *casebook.Document, gold, predicted []casebook.Span
 	}
 	counts := map[string]metric.Counts{}
 	for label, sides := range byLabel(gold, predicted) {
-		due, found, hits := len(sides[0]), len(sides[1]), 0
+		due, found := len(sides[0]), len(sides[1])
+		var hits int
 		switch e.Mode {
 		case Token:
 			a, b := covered(tokens, sides[0]), covered(tokens, sides[1])

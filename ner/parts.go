@@ -3,7 +3,6 @@ package ner
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"casebook"
 )
@@ -20,7 +19,7 @@ const (
 
 // holdOutParts returns the documents as they are or, if the corpus is one or
 // two long texts (a CoNLL file that marks no documents, one patient's record),
-// cut at line breaks into parts that can be held out.
+// cut at line breaks and full stops into parts that can be held out.
 func holdOutParts(docs []*casebook.Document) (parts []*casebook.Document, owners []owner) {
 	_, used := Split(docs, fewGroups, 0)
 	whole := used >= fewGroups || slices.ContainsFunc(docs, func(d *casebook.Document) bool { return d.Meta[MetaSynthetic] != "" })
@@ -32,9 +31,9 @@ func holdOutParts(docs []*casebook.Document) (parts []*casebook.Document, owners
 		spans := slices.SortedFunc(slices.Values(doc.Entities()), inOrder)
 		for start := 0; start < len(doc.Text); {
 			part := &casebook.Document{ID: doc.ID + "@" + strconv.Itoa(start), Lang: doc.Lang}
-			end := lineEnd(doc.Text, start+partBytes)
+			end := nextBreak(doc.Text, start+partBytes)
 			for ; len(spans) > 0 && spans[0].Start < end; spans = spans[1:] {
-				end = max(end, lineEnd(doc.Text, spans[0].End-1))
+				end = max(end, nextBreak(doc.Text, spans[0].End-1))
 				part.Spans = append(part.Spans, Shift(spans[0], -start))
 			}
 			part.Text = doc.Text[start:end]
@@ -44,10 +43,12 @@ func holdOutParts(docs []*casebook.Document) (parts []*casebook.Document, owners
 	return parts, owners
 }
 
-func lineEnd(s string, from int) int {
+func nextBreak(s string, from int) int {
 	from = min(max(from, 0), len(s))
-	if at := strings.IndexByte(s[from:], '\n'); at >= 0 {
-		return from + at + 1
+	for i := from; i < len(s); i++ {
+		if s[i] == '\n' || s[i] == ' ' && i > 0 && s[i-1] == '.' {
+			return i + 1
+		}
 	}
 	return len(s)
 }

@@ -10,12 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"casebook"
+	"casebook/extract"
 	"casebook/internal/parallel"
 	"casebook/internal/terminal"
-	"casebook/lang"
 	"casebook/ner"
 	"casebook/ner/linear"
-	"casebook/vocab"
 )
 
 func (a *app) nerCommand() *cobra.Command {
@@ -28,19 +27,18 @@ func (a *app) nerCommand() *cobra.Command {
 // training holds the flags of the commands that train a tagger.
 type training struct {
 	*input
-	vocabs                              *[]string
-	seed                                *uint64
-	labels, unlabelled, silver, folders []string
-	epochs                              uint
-	tableEncoding                       string
-	packs                               *lang.Set
-	vocabulary                          *vocab.Vocabulary
+	knowledge
+	seed                       *uint64
+	labels, unlabelled, silver []string
+	epochs                     uint
+	tableEncoding              string
+	// known holds the packs and vocabulary, once the first corpus is read.
+	known extract.Options
 }
 
 // corpusFlags adds the flags that say how annotated notes are read and analysed.
 func (a *app) corpusFlags(cmd *cobra.Command) *training {
-	t := &training{input: a.inputFlags(cmd), vocabs: vocabFlag(cmd), seed: seedFlag(cmd)}
-	cmd.Flags().StringArrayVar(&t.folders, "pack", nil, "`FOLDER` of a language pack to add (repeatable)")
+	t := &training{input: a.inputFlags(cmd), knowledge: knowledgeFlags(cmd), seed: seedFlag(cmd)}
 	cmd.Flags().StringVar(&t.tableEncoding, "vocab-encoding", "", "encoding of the --vocab files alone (default that of --encoding)")
 	return t
 }
@@ -61,21 +59,19 @@ func (t *training) inputs(paths ...string) []string {
 
 // corpus reads annotated notes whole. One that cannot be read is fatal: a model or a score would silently lack it.
 func (t *training) corpus(paths []string) ([]*casebook.Document, error) {
-	if t.packs == nil {
-		var err error
-		if t.packs, err = lang.Load(t.folders...); err != nil {
-			return nil, err
-		}
+	if t.known.Packs == nil {
 		if t.tableEncoding == "" && len(*t.vocabs) > 0 {
 			t.tableEncoding = t.shareEncoding(slices.Concat(paths, t.unlabelled, t.silver))
 		}
-		if t.vocabulary, err = loadVocabulary(t.packs, *t.vocabs, t.tableEncoding); err != nil {
+		analyzer, err := t.analyzer(t.tableEncoding)
+		if err != nil {
 			return nil, err
 		}
+		t.known = analyzer.Options
 	}
 	in := *t.input
 	in.AllowDuplicates = true
-	docs, err := parallel.Collect(t.packs.Assign(in.documents(paths), t.Lang))
+	docs, err := parallel.Collect(t.known.Packs.Assign(in.documents(paths), t.Lang))
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +90,7 @@ func (t *training) lessons(paths []string) ([]*casebook.Document, error) {
 
 // options learns the word classes. Call it after corpus.
 func (t *training) options(ctx context.Context, annotated []*casebook.Document) (ner.Options, error) {
-	learner := &ner.Linear{Epochs: int(t.epochs), Packs: t.packs, Vocabulary: t.vocabulary}
+	learner := &ner.Linear{Epochs: int(t.epochs), Packs: t.known.Packs, Vocabulary: t.known.Vocab}
 	options := ner.Options{Learner: learner, Labels: t.labels, Seed: *t.seed}
 	if len(t.unlabelled) == 0 {
 		return options, nil

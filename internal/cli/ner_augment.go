@@ -108,7 +108,7 @@ same label, from the notes or from a vocabulary. The output holds only the copie
 			return err
 		}
 		if options.Seed = *t.seed; !*corpusOnly {
-			options.Vocabulary = t.vocabulary
+			options.Vocabulary = t.known.Vocab
 		}
 		made, err := augment.Synthesize(docs, options)
 		if err != nil {

@@ -52,7 +52,7 @@ run it again to go on. FOLDER/best.model is the model that scored best so far.`,
 			return err
 		}
 		options.Progress, options.Encoding = a.steps("training"), t.Encoding
-		run, err := augment.Bootstrap(cmd.Context(), docs, t.packs.Assign(t.documents(t.unlabelled), t.Lang), options)
+		run, err := augment.Bootstrap(cmd.Context(), docs, t.known.Packs.Assign(t.documents(t.unlabelled), t.Lang), options)
 		if err != nil {
 			return err
 		}

@@ -69,7 +69,7 @@ func (a *app) nerCrossvalCommand() *cobra.Command {
 			plan.Densify, r.Steps = densifying.options(options), append(r.Steps, "densifying")
 		}
 		if *synth {
-			plan.Synth, r.Steps = &augment.SynthOptions{Seed: *t.seed, Vocabulary: t.vocabulary}, append(r.Steps, "synthesis")
+			plan.Synth, r.Steps = &augment.SynthOptions{Seed: *t.seed, Vocabulary: t.known.Vocab}, append(r.Steps, "synthesis")
 		}
 		if len(r.Steps) > 0 {
 			recipes = append(recipes, plan.Train)

@@ -1,6 +1,8 @@
 package linear
 
 import (
+	"slices"
+
 	"casebook/extract"
 	"casebook/text"
 	"casebook/vocab"
@@ -137,6 +139,9 @@ func (l *layout) advance(n *note, i int) {
 	}
 }
 
+// usualFeatures is a little more than a token has on average.
+const usualFeatures = 56
+
 // list fills in the words and rows of a note.
 func (f *featurer) list(n *note) {
 	if len(f.words) >= maxWords {
@@ -150,6 +155,7 @@ func (f *featurer) list(n *note) {
 	survey(n)
 	n.gather()
 	n.rows.reset()
+	n.rows.features = slices.Grow(n.rows.features, usualFeatures*len(n.words))
 	var place layout
 	var chunk extract.Range
 	var shape uint64

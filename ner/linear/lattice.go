@@ -35,8 +35,6 @@ func (m mark) role(token int32) int {
 	return inside
 }
 
-func (m mark) overlaps(o mark) bool { return m.from < o.to && o.from < m.to }
-
 // cell is a label that is still plausible at a token.
 type cell struct {
 	label int32

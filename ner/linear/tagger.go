@@ -39,8 +39,13 @@ func (t *Tagger) hire() *worker {
 	return &worker{featurer: newFeaturer(t.index, false, t.lexicon), proposer: newProposer(t.net, t.memory)}
 }
 
+// maxIdleTokens keeps the buffers of one huge note from being held for good.
+const maxIdleTokens = 100_000
+
 func (t *Tagger) release(w *worker) {
-	w.note.Analysis = nil
+	if w.note.Analysis = nil; len(w.note.words) > maxIdleTokens {
+		return
+	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
 	if len(t.idle) < runtime.GOMAXPROCS(0) {

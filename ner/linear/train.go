@@ -176,7 +176,6 @@ func (t *Tagger) prepare(given []Example) ([]*example, *index, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		e.note.rows.features = make([]int32, 0, 48*len(e.note.Tokens))
 		features.list(e.note)
 		examples = append(examples, e)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"casebook/text"
 )
@@ -51,12 +52,10 @@ func (f *featurer) describe(spelling string, kind text.Kind) *word {
 	letters := []rune(folded)
 	w := &word{fold: foldHash(folded, kind), shape: shapeOf(spelling, 1)}
 	w.stem = hashRunes(letters[:min(len(letters), stemLength)])
-	for _, first := range spelling {
-		w.capital, w.lower = unicode.IsUpper(first), unicode.IsLower(first)
-		if kind == text.Symbol {
-			w.symbol = first
-		}
-		break
+	first, _ := utf8.DecodeRuneInString(spelling)
+	w.capital, w.lower = unicode.IsUpper(first), unicode.IsLower(first)
+	if kind == text.Symbol {
+		w.symbol = first
 	}
 	if kind == text.Number {
 		w.stem = w.fold
