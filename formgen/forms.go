@@ -181,6 +181,11 @@ func (d *Dataset) title(members []int) string {
 		names = append(names, d.names.nameOf(terms[keys[0]].concept))
 		left = slices.DeleteFunc(left, func(i int) bool { return slices.Contains(points[i].diagnosed, keys[0]) })
 	}
+	for _, i := range members {
+		if len(names) == 0 { // the vocabulary knows none of the diagnoses
+			names, _ = d.Diagnoses(d.Notes[i])
+		}
+	}
 	return strings.Join(names, "; ")
 }
 

@@ -133,13 +133,13 @@ func (g *grouping) adopt(point int) {
 	}
 }
 
-// sharpen raises the resolution while that costs little modularity. At
-// resolution 1, Louvain joins small groups that have hardly anything in common.
+// sharpen raises the resolution while a group is large and that costs little
+// modularity. At resolution 1, Louvain joins small groups that have hardly anything in common.
 func (g *grouping) sharpen(most int) {
-	const step, highest, tolerated = 1.25, 4, 0.85
+	const step, highest, tolerated, smallEnough = 1.25, 4, 0.85, 10
 	enough := tolerated * g.graph.Modularity(g.groups, 1)
 	kept, resolution := g.groups, g.Resolution
-	for next := step; next < highest && kept.Renumber() < most; next *= step {
+	for next := step; next < highest && kept.Renumber() < most && slices.Max(append(kept.Sizes(), 0)) > smallEnough; next *= step {
 		count := g.refine(next)
 		if count > most || g.graph.Modularity(g.groups, 1) < enough {
 			break

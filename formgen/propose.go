@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"casebook"
 	"casebook/extract"
@@ -174,10 +175,15 @@ func (p *proposer) kindOfAnother(item *proposal) Revision {
 }
 
 func (p *proposer) noTest(item *proposal) Revision {
-	if item.kind != resultFact || item.concept != nil || item.term.head != nil || item.notes != 1 || item.measured || isAbbreviation(item.Label) {
-		return Revision{}
+	plainWord := !strings.ContainsFunc(item.Label, func(r rune) bool { return !unicode.IsLower(r) })
+	switch {
+	case item.kind != resultFact || item.concept != nil || item.term.head != nil:
+	case item.term.onlyFillers:
+		return Revision{Action: Drop, Reason: "it does not say what was measured"}
+	case plainWord && item.notes == 1 && !item.measured:
+		return Revision{Action: Drop, Reason: "it is one word that names no known test, and its only result is no measurement"}
 	}
-	return Revision{Action: Drop, Reason: "the vocabulary knows no such test, and its only result is no measurement"}
+	return Revision{}
 }
 
 func (p *proposer) betterLabel(item *proposal) Revision {
@@ -187,6 +193,9 @@ func (p *proposer) betterLabel(item *proposal) Revision {
 	}
 	if isAbbreviation(item.Label) {
 		return Revision{Action: Rename, To: preferred, Reason: "it is an abbreviation"}
+	}
+	if item.kind == diagnosisFact { // its own words are usually more exact
+		return Revision{}
 	}
 	return Revision{Action: Rename, To: preferred, Reason: "that is the vocabulary's preferred term"}
 }

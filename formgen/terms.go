@@ -33,6 +33,8 @@ type term struct {
 	modified bool
 	// diseaseName is set if one of its words ends as the names of diseases do.
 	diseaseName bool
+	// onlyFillers is set if it has no words but the likes of "the" and "level".
+	onlyFillers bool
 }
 
 // terms looks wordings up, each only once. It is safe for concurrent use.
@@ -146,7 +148,9 @@ func asLabel(words string) string {
 func (t *term) lookUp(a *extract.Analysis, ts *terms) {
 	var stems []string
 	endings := a.Pack().Entries("disease.ending")
+	t.onlyFillers = t.kinds == testKinds && !isAbbreviation(t.text)
 	for i, w := range a.Words {
+		t.onlyFillers = t.onlyFillers && (w.IsGrammar() || ts.isFiller(a, i))
 		const shortest = 6 // letters; "bite" and "dose" only end alike
 		t.diseaseName = t.diseaseName || slices.ContainsFunc(endings, func(e lang.Entry) bool {
 			ending := a.Pack().Fold(e.Phrase)
