@@ -10,6 +10,7 @@ func (a *app) commands() []*cobra.Command {
 		a.qualifyCommand(),
 		a.nerCommand(),
 		a.sampleCommand(),
+		a.deidCommand(),
 		a.preannotateCommand(),
 		a.assignCommand(),
 		a.agreeCommand(),

@@ -1,0 +1,296 @@
+package deid
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"casebook/extract"
+	"casebook/lang"
+	"casebook/text"
+	"casebook/vocab"
+)
+
+// trait is a set of lists that a word or phrase is in.
+type trait uint64
+
+const (
+	male trait = 1 << iota
+	female
+	family
+	foreign   // a name in another language's pack
+	ambiguous // a name or place that is also an ordinary word
+	place
+	region // counts only after another place
+	ordinary
+	generic // a department or other word that does not single out an institution
+	eponym
+	eponymAfter
+	eponymBefore
+	title
+	role
+	nameField
+	afterName
+	particle
+	connector
+	saint
+	institution
+	placeCue
+	placePreposition
+	institutionCue
+	addressField
+	streetBefore
+	streetAfter
+	addressPart
+	idCue
+	phoneCue
+	filler
+	month
+	dateCue
+	birthCue
+	ordinalEnding
+	dayWord
+	dateLink
+	dateUntil
+	ageBefore
+	ageAfter
+	oldAge
+	unit
+	drugCue
+	maker
+	domain
+
+	given  = male | female
+	person = given | family
+	// structural words introduce an identifier, and so are no part of a name.
+	structural = title | role | nameField | afterName | institution | addressField | idCue | phoneCue | birthCue
+)
+
+var traitLists = map[string]trait{
+	"male": male, "female": female, "family": family, "ambiguous": ambiguous, "place": place, "region": region,
+	"ordinary": ordinary, "generic": generic | ordinary, "eponym": eponym, "eponym.after": eponymAfter, "eponym.before": eponymBefore,
+	"title": title, "role": role, "name.field": nameField, "name.after": afterName, "particle": particle,
+	"connector": connector, "saint": saint, "institution": institution, "institution.before": institutionCue,
+	"place.before": placeCue, "place.preposition": placePreposition, "address.field": addressField,
+	"street.before": streetBefore, "street.after": streetAfter, "address.part": addressPart,
+	"id": idCue, "phone": phoneCue, "filler": filler, "date.before": dateCue, "birth": birthCue,
+	"ordinal": ordinalEnding, "day": dayWord, "date.link": dateLink, "date.until": dateUntil, "age.before": ageBefore, "age.after": ageAfter, "age.old": oldAge,
+	"drug.before": drugCue, "maker": maker | ordinary, "domain": domain, "month": month, "unit": unit,
+}
+
+// entry is what the lists say of one folded word.
+type entry struct {
+	is, starts trait
+	phrases    []phrase // of several words, longest first
+}
+
+type phrase struct {
+	rest []string
+	is   trait
+}
+
+// lexicon is one language's lists, compiled for matching.
+type lexicon struct {
+	pack  *lang.Pack
+	lists map[string][]lang.Entry
+	words map[string]*entry
+	// known holds the stems of ordinary and medical words.
+	known map[string]bool
+	// bases holds names and places by the stem that their inflected forms share.
+	bases map[string]trait
+	// named holds the kinds of a model's labels and of metadata fields, by list and name.
+	named map[string]map[string]kind
+	inflection
+	months                                                                      map[string]int
+	familyEndings, placeEndings, streetEndings, institutionEndings, wordEndings []string
+	capitalNouns, dayFirst, dottedDates                                         bool
+}
+
+const listFiles = "*.deid"
+
+func compile(z *extract.Analyzer, code string) (*lexicon, error) {
+	pack, err := z.Packs.Pack(code)
+	if err != nil {
+		return nil, err
+	}
+	lists, err := z.Packs.Lists(code, listFiles)
+	if err != nil {
+		return nil, err
+	}
+	if len(lists["name.field"]) == 0 {
+		return nil, fmt.Errorf("language pack %s has no .deid file with a list [name.field], so names would be missed; see docs/deid.md", code)
+	}
+	l := &lexicon{
+		pack: pack, lists: lists, words: map[string]*entry{}, known: map[string]bool{}, bases: map[string]trait{},
+		inflection: newInflection(lists), months: map[string]int{},
+		familyEndings: folded(lists["family.ending"]), placeEndings: folded(lists["place.ending"]), wordEndings: folded(lists["ordinary.ending"]),
+		streetEndings: folded(lists["street.ending"]), institutionEndings: folded(lists["institution.ending"]),
+		dottedDates:  len(lists["date.dotted"]) > 0,
+		capitalNouns: len(lists["capital.nouns"]) > 0, dayFirst: pack.Setting("date.order") == "day first",
+	}
+	for _, name := range []string{"month", "unit"} {
+		lists[name] = append(slices.Clone(pack.Entries(name)), lists[name]...)
+	}
+	for _, e := range lists["month"] {
+		l.months[text.Fold(e.Phrase)] = number(e.Value)
+	}
+	if err := l.addNamed(); err != nil {
+		return nil, err
+	}
+	for name, is := range traitLists {
+		for _, e := range lists[name] {
+			if err := l.add(z, e.Phrase, is); err != nil {
+				return nil, err
+			}
+		}
+	}
+	l.addKnownWords(z.Vocab)
+	return l, l.addForeignNames(z.Packs)
+}
+
+func (l *lexicon) addNamed() error {
+	l.named = map[string]map[string]kind{"label": {}, "field": {}}
+	for list, kinds := range l.named {
+		for _, e := range l.lists[list] {
+			k, ok := kindOf(e.Value)
+			if !ok {
+				return fmt.Errorf("language pack %s: in [%s], %q needs one of the values %s", l.pack.Code, list, e.Phrase, strings.Join(Labels, ", "))
+			}
+			kinds[fieldName(e.Phrase)] = k
+		}
+	}
+	return nil
+}
+
+func (l *lexicon) entry(fold string) *entry {
+	e := l.words[fold]
+	if e == nil {
+		e = &entry{}
+		l.words[fold] = e
+	}
+	return e
+}
+
+func (l *lexicon) traits(fold string) trait {
+	if e := l.words[fold]; e != nil {
+		return e.is
+	}
+	return 0
+}
+
+func notLetter(r rune) bool { return !unicode.IsLetter(r) }
+
+func (l *lexicon) add(z *extract.Analyzer, written string, is trait) error {
+	words := []string{l.pack.Fold(written)}
+	if strings.ContainsFunc(written, notLetter) {
+		a, err := z.AnalyzeLabel(written, l.pack.Code)
+		if err != nil || len(a.Words) == 0 {
+			return err
+		}
+		words = words[:0]
+		for _, w := range withWholeWords(a, l.pack).Words {
+			words = append(words, w.Fold)
+		}
+	}
+	e := l.entry(words[0])
+	e.starts |= is
+	if len(words) > 1 {
+		e.phrases = append(e.phrases, phrase{words[1:], is})
+		slices.SortStableFunc(e.phrases, func(a, b phrase) int { return len(b.rest) - len(a.rest) })
+		return nil
+	}
+	e.is |= is
+	if is&ordinary != 0 {
+		l.known[l.pack.Stem(words[0])] = true
+	}
+	if is &= person | place | ambiguous | eponym; is != 0 {
+		l.bases[l.base(text.Fold(written))] |= is
+	}
+	return nil
+}
+
+// addKnownWords takes the words of the vocabulary and of the pack's headings for ones that name nobody.
+func (l *lexicon) addKnownWords(v *vocab.Vocabulary) {
+	seen := map[string]bool{}
+	add := func(phrase string) {
+		for word := range strings.FieldsFuncSeq(phrase, notLetter) {
+			if !seen[word] {
+				seen[word] = true
+				l.known[l.pack.Stem(l.pack.Fold(word))] = true
+			}
+		}
+	}
+	for _, code := range []string{l.pack.Code, vocab.AnyLanguage} {
+		for term := range v.Terms(code) {
+			add(term.Text)
+		}
+	}
+	for _, list := range []string{"heading", "ordinary", "number", "result", "adverb", "unit", "function", "verb", "copula", "article"} {
+		for _, phrase := range l.pack.List(list) {
+			add(phrase)
+		}
+	}
+}
+
+// addForeignNames adds the other languages' names and places, which may be ordinary words in this one.
+func (l *lexicon) addForeignNames(packs *lang.Set) error {
+	for _, code := range packs.Codes() {
+		if code == l.pack.Code {
+			continue
+		}
+		lists, err := packs.Lists(code, "names*.deid")
+		if err != nil {
+			return err
+		}
+		var words []string
+		is := map[string]trait{}
+		for _, name := range []string{"male", "female", "family", "place"} {
+			for _, word := range folded(lists[name]) {
+				if l.traits(word)&(person|place) == 0 && !strings.ContainsFunc(word, notLetter) {
+					words = append(words, word)
+					is[word] |= traitLists[name] | foreign
+				}
+			}
+		}
+		for _, word := range words {
+			l.entry(word).is |= is[word]
+		}
+	}
+	return nil
+}
+
+func folded(entries []lang.Entry) []string {
+	words := make([]string, len(entries))
+	for i, e := range entries {
+		words[i] = text.Fold(e.Phrase)
+	}
+	return words
+}
+
+// hasEnding reports whether a word has one of the endings after at least three letters.
+func hasEnding(fold string, endings []string) bool {
+	for _, ending := range endings {
+		if len(fold) >= len(ending)+3 && strings.HasSuffix(fold, ending) {
+			return true
+		}
+	}
+	return false
+}
+
+// number reads a short run of digits, and returns -1 for anything else.
+func number(s string) int {
+	if s == "" || len(s) > 9 {
+		return -1
+	}
+	value := 0
+	for i := range len(s) {
+		if !isDigit(s[i]) {
+			return -1
+		}
+		value = value*10 + int(s[i]-'0')
+	}
+	return value
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

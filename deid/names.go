@@ -1,0 +1,328 @@
+package deid
+
+// certainty says how sure a rule is that a name starts at a token.
+type certainty uint8
+
+const (
+	guessed certainty = iota
+	titled            // any capitalised word will do for the first
+	fielded           // and for the rest of the field
+)
+
+const mostNameWords = 6
+
+// wordEnd passes over a word with what is joined to it: Smith-Jones, O'Brien, or the rest of it on the next line.
+func (n *note) wordEnd(i int) int {
+	for limit := i + 8; i < limit && n.glued(i+1) && n.word(i+2) && n.free(i+2); i += 2 {
+		joined := n.symbol(i+1, "-") && n.near(i+2) && n.has(i+2, capital) && (n.glued(i+2) || !n.sameLine(i+2)) ||
+			n.symbol(i+1, "-") && n.glued(i+2) && (!n.has(i, capital) || !n.common(i+2) && len(n.fold(i+2)) <= 5) ||
+			n.symbol(i+1, "-") && n.glued(i+2) && n.symbol(i+3, "-") && n.glued(i+3) && n.has(i+4, capital) ||
+			n.symbol(i+1, "'") && n.glued(i+2) && len(n.fold(i+2)) > 2 && len(n.fold(i)) <= 4
+		if !joined && !n.hyphenated(i) {
+			break
+		}
+	}
+	return i + 1
+}
+
+// possessiveEnd passes over "'s".
+func (n *note) possessiveEnd(i int) int {
+	if !n.symbol(i, "'") || !n.glued(i) {
+		return i
+	}
+	if n.fold(i+1) == "s" && n.glued(i+1) {
+		return i + 2
+	}
+	if last := n.fold(i - 1); last != "" && last[len(last)-1] == 's' {
+		return i + 1
+	}
+	return i
+}
+
+// initialEnd returns the end of an initial with its dot, or zero.
+func (n *note) initialEnd(i int) int {
+	switch {
+	case !n.has(i, letter) || !n.has(i, capital) || !n.free(i):
+		return 0
+	case n.symbol(i+1, ".") && n.glued(i+1):
+		return n.pastHyphen(i + 2)
+	case n.grammar(i) && !n.capitalised(i+1) && n.word(i+1), n.glued(i+1) && !n.symbol(i+1, ",;)?!") && n.possessiveEnd(i+1) == i+1, n.symbol(i+1, ":"):
+		return 0
+	}
+	return i + 1
+}
+
+// pastHyphen passes over the hyphen in "J.-P.".
+func (n *note) pastHyphen(i int) int {
+	if n.symbol(i, "-") && n.glued(i) && n.glued(i+1) && n.has(i+1, letter) {
+		return i + 1
+	}
+	return i
+}
+
+// nameSoFar is the state of a name that is being read.
+type nameSoFar struct {
+	certainty
+	words int
+	last  int // the last whole word
+	// open is set while the surname is still to come.
+	open, afterInitial bool
+}
+
+// continues reports whether the word at i belongs to the name.
+func (n *note) continues(i int, s nameSoFar) bool {
+	switch {
+	case !n.word(i) || !n.free(i):
+		return false
+	case n.has(i, letter):
+		return n.has(i, capital) && n.wordEnd(i) > i+1
+	case s.words == 0 && s.certainty == guessed && !s.afterInitial:
+		return true
+	case n.is(i, structural|streetBefore) && (!n.is(i, person) || n.is(i, foreign) || s.words > 0 && !s.open) || n.fieldLabel(i) && (s.words > 0 && !s.open || n.common(i)):
+		return false
+	case !n.has(i, capital):
+		lowerCase := s.words == 0 || !n.has(s.last, capital)
+		return lowerCase && n.sameLine(i) && (n.listed(i, person) || s.certainty == fielded && !n.grammar(i) && (s.words == 0 || n.is(i, person) || !n.common(i)) ||
+			s.open && s.words > 0 && (n.is(i, family) && !n.grammar(i) || s.certainty > guessed && !n.common(i)))
+	case n.listed(i, person):
+		return true
+	case s.words == 0 && s.certainty > guessed:
+		return n.is(i, person) || !n.grammar(i) && (!n.common(i) || n.sameLine(i) && (!n.has(i, term) || !n.has(i, upper)))
+	case n.grammar(i):
+		return s.open && !s.afterInitial && n.sameLine(i) && n.is(i, family) && !n.is(i, foreign)
+	case !n.sameLine(i) || s.afterInitial:
+		return (s.open || s.afterInitial && s.words == 0) && (n.is(i, family) || !n.common(i))
+	case s.certainty == fielded:
+		return !n.is(i, generic)
+	case n.is(i, person):
+		return !n.has(i, term) || s.open
+	case n.has(i, upper) && !n.has(s.last, upper):
+		return s.open && !n.common(i)
+	case s.open:
+		return !n.common(i) || !n.has(i, upper|term) && !n.is(i, generic|month) && (!n.lex.capitalNouns || s.certainty == titled)
+	}
+	return !n.common(i) && (!n.lex.capitalNouns || s.words == 1 && !n.is(s.last, family) && !n.word(n.wordEnd(i)))
+}
+
+// nameEnd returns the end of the name that starts at token i, which is i if none does.
+func (n *note) nameEnd(i int, c certainty) int {
+	s, end := nameSoFar{certainty: c, last: -1, open: true}, i
+	for at := i; s.words < mostNameWords && at < i+40 && (at == i || n.near(at)); {
+		if next := n.initialEnd(at); next > 0 && (at == i || n.sameLine(at) || s.open) {
+			at, end, s.afterInitial = next, next, true
+			continue
+		}
+		word := at
+		for word < at+3 && n.is(word, particle) && n.free(word) && (n.word(word+1) || n.symbol(word+1, "'")) {
+			word = n.past(word+1, "'")
+		}
+		state := s
+		if word > at {
+			state.open = true
+			if !n.has(word, capital) || !n.near(word) || n.common(word) && !n.is(word, person) && !n.has(at, capital) || !n.continues(word, state) ||
+				!s.open && !n.has(at, capital) && (n.is(word, place) && !n.is(word, family) || n.lex.capitalNouns && !n.is(word, family)) {
+				word, state = at, s
+			}
+		}
+		if !n.continues(word, state) {
+			break
+		}
+		end = n.wordEnd(word)
+		s.words, s.last, s.afterInitial = s.words+1, word, false
+		s.open = n.is(word, given) && (s.open || !n.is(word, family))
+		at = end
+		// "Novák, Jan" has the surname first.
+		if n.symbol(at, ",") && n.sameLine(at+1) && s.words <= 2 && (c == fielded && n.word(at+1) && !n.common(at+1) || s.words == 1 && !n.is(word, given) && n.has(at+1, capital) && n.listed(at+1, given)) {
+			at++
+		}
+	}
+	return end
+}
+
+// titlesEnd passes over a run of titles such as "Prof. Dr. med.".
+func (n *note) titlesEnd(i int) int {
+	for limit := i + 12; i < limit; {
+		end := n.match(i, title)
+		if end == 0 || !n.near(i) && i > limit-12 {
+			break
+		}
+		i = n.past(n.past(end, "."), "-/")
+	}
+	return i
+}
+
+// introducedName finds the name after a title, or in a field such as "Surname:".
+func (n *note) introducedName(i int) {
+	if end := n.match(i, nameField); end > 0 {
+		at := n.skip(end, 0, ".")
+		if n.symbol(at, ":=|") || n.inside(at) && n.Doc.Text[n.Tokens[at].Start-1] == '\t' {
+			at = n.skip(at, 0, ":=|*_\"")
+			at = n.titlesEnd(at)
+			// "Patient:" also opens plain sentences, and "Drug name:" is nobody's.
+			strict := !n.is(end-1, role) && (!n.word(i-1) || !n.sameLine(i) || !n.common(i-1) || n.is(i-1, role))
+			switch {
+			case !n.near(at) || n.fieldLabel(at) || n.has(at, drug):
+			case strict && (n.sameLine(at) || !n.common(at)), n.listed(at, person), n.capitalised(at) && (n.is(at, person) && !n.grammar(at) || !n.common(at)):
+				n.add(at, n.nameEnd(at, fielded), kindName)
+			case n.initialEnd(at) > at+1:
+				n.add(at, n.nameEnd(at, titled), kindName)
+			}
+			return
+		}
+	}
+	at := n.titlesEnd(i)
+	if at == i || !n.near(at) || n.digits(i-1) && n.sameLine(i) && !n.has(i, capital) || n.glued(i) && n.symbol(i-1, "/") {
+		return
+	}
+	// MR, MS and DR are also a scan and diseases, and a title with a dot may end a sentence.
+	doubtful := n.has(i, upper) && len(n.fold(i)) <= 3 && at <= i+2 || n.is(i, ambiguous) || n.symbol(at-1, ".") && len(n.fold(at-2)) > 5
+	switch {
+	case doubtful && n.common(at) && n.initialEnd(at) <= at+1 && !n.is(at, particle) && (!n.is(at, person) || n.grammar(at)) &&
+		(n.has(i, upper) || n.has(at, term|upper|opening) || n.grammar(at)):
+	case n.has(at, capital) || n.is(at, particle) || n.listed(at, person):
+		n.add(at, n.nameEnd(at, titled), kindName)
+	case !doubtful && n.word(at) && n.free(at) && n.sameLine(at) && !n.grammar(at) && (n.is(at, person) && !n.is(at, foreign) || !n.common(at) && n.caseless(at)):
+		n.add(at, max(n.wordEnd(at), n.nameEnd(at, titled)), kindName)
+	}
+}
+
+// caseless reports whether the writer uses no capitals around a token, so that their lack means nothing.
+func (n *note) caseless(i int) bool {
+	const window = 25
+	for k := max(0, i-window); k < i+window; k++ {
+		if n.capitalised(k) && !n.has(k, upper) {
+			return false
+		}
+	}
+	return true
+}
+
+// relative finds the name after a word such as "daughter", "nurse" or "signed by".
+func (n *note) relative(i int) {
+	end := n.match(i, role)
+	if end == 0 {
+		return
+	}
+	at := n.skip(end, 0, ",:(\"")
+	if len(n.fold(end-1)) <= 4 && n.is(end-1, ambiguous) {
+		at = n.past(at, ".")
+	}
+	if !n.near(at) || !n.free(at) || n.eponymous(at, n.wordEnd(at)) || n.dosed(n.wordEnd(at)) {
+		return
+	}
+	name := n.is(at, person) && !n.is(at, structural) && !n.has(at, term) && (!n.grammar(at) || !n.has(at, upper) && at == end && n.sameLine(at)) && !n.is(at, foreign)
+	unknown := n.strange(at) && !n.has(at, upper) && n.sameLine(at) && !n.is(at, eponym) && !n.fieldLabel(at) &&
+		(!n.lex.capitalNouns || !n.word(at+1) || n.strange(at+1) || !n.grammar(i-2) && !n.has(at+1, capital) && !n.grammar(i-1) || n.is(i, title))
+	initials := n.initialEnd(at) > at+1 && n.sameLine(at) && (len(n.fold(at)) > 1 || n.has(at+2, capital) && !n.common(at+2) || n.initialEnd(at+2) > 0)
+	if n.listed(at, person) && (!n.is(at, eponym) || at == end || n.is(at, given)) || n.capitalised(at) && name || unknown || initials {
+		n.add(at, n.nameEnd(at, guessed), kindName)
+	}
+}
+
+// eponymous reports whether the words around a name make it that of a disease, sign, scale or tool.
+func (n *note) eponymous(from, to int) bool {
+	at := n.possessiveEnd(to)
+	for k := at; k < at+3 && n.near(k); k++ {
+		if k = n.past(k, "-"); n.match(k, eponymAfter) > 0 {
+			return n.is(from, eponym) || k <= at+1 && (!n.listed(from, person) || at == to && !n.is(from, female))
+		}
+		if !n.word(k) || n.grammar(k) || !n.is(from, eponym) && !n.has(k, capital) {
+			break
+		}
+	}
+	if n.listed(from, given) && !n.is(from, eponym) {
+		return false
+	}
+	before := from
+	if n.symbol(before-1, "'.") {
+		before--
+	}
+	if n.matchBefore(before, eponymBefore) && n.near(from) {
+		return true
+	}
+	return n.is(before-1, connector|particle) && n.matchBefore(before-1, eponymBefore)
+}
+
+// dosed reports whether a strength or a dosage such as 1-0-1 starts at token i, so that a drug stands before it.
+func (n *note) dosed(i int) bool {
+	return n.sameLine(i) && (n.symbol(i, "(") && n.dosed(i+1) || n.fold(i) == "®" || n.fold(i) == "tm" ||
+		n.digits(i) && n.free(i) && (n.quantity(i+1) && n.match(i+1, ageAfter) == 0 || n.symbol(i+1, "-/") && n.digits(i+2) || n.fold(i+1) == "x"))
+}
+
+// name finds a name that nothing introduces, by the lists and by its shape.
+func (n *note) name(i int) {
+	if !n.has(i, capital) {
+		if n.listed(i, given) && !n.is(i, foreign) && (n.listed(i+1, family) && n.sameLine(i+1) || len(n.fold(i)) > 3 && n.caseless(i)) && !n.eponymous(i, i+1) {
+			n.add(i, n.nameEnd(i, guessed), kindName)
+		}
+		return
+	}
+	if n.is(i, structural) && !n.is(i, given) || n.glued(i) && (n.digits(i-1) || n.symbol(i-1, "-/") && n.has(i-2, term)) || n.glued(i+1) && n.digits(i+1) && !n.listed(i, person) {
+		return
+	}
+	if n.common(i) && !n.is(i, person) && !n.has(i, letter) && !n.is(i, particle) {
+		return
+	}
+	end := n.nameEnd(i, guessed)
+	if end > i && n.looksLikeName(i, end) {
+		n.add(i, end, kindName)
+	}
+}
+
+// bare reports whether an eponym stands for its sign or scale, as in "Murphy +" or "Wells 3".
+func (n *note) bare(i int) bool {
+	next := n.past(n.possessiveEnd(i+1), ":")
+	return !n.is(i, given) && n.sameLine(next) && (n.digits(next) && n.free(next) || n.symbol(next, "+") || romanMonth(n.fold(next)) > 1)
+}
+
+// tally counts the kinds of word in a possible name.
+type tally struct{ words, initials, listed, names, strange, eponyms, upper int }
+
+func (n *note) tally(from, to int) (t tally) {
+	count := func(sum *int, yes bool) {
+		if yes {
+			*sum++
+		}
+	}
+	for i := from; i < to; i++ {
+		if n.has(i, letter) {
+			count(&t.initials, n.symbol(i+1, ".") && n.has(i, capital))
+		} else if n.has(i, capital) {
+			surname := hasEnding(n.fold(i), n.lex.familyEndings) && !n.common(i) && (!n.has(i, opening|upper) || to > from+1)
+			count(&t.words, i == from || !n.symbol(i-1, "-"))
+			count(&t.listed, (n.listed(i, person) || surname) && (!n.is(i, eponym) || !n.has(i, inflected) && !n.is(i, foreign) && n.is(i, person) && !n.bare(i)))
+			count(&t.names, n.is(i, person) && !n.is(i, foreign) || n.listed(i, person))
+			count(&t.strange, !n.is(i, person|eponym) && n.strange(i))
+			count(&t.eponyms, n.is(i, eponym) || n.has(i, term))
+			count(&t.upper, n.has(i, upper))
+		}
+	}
+	return t
+}
+
+func (n *note) looksLikeName(from, to int) bool {
+	t := n.tally(from, to)
+	after := n.skip(to, 0, ",(")
+	followed := n.match(after, afterName|birthCue) > 0 && n.sameLine(after) || n.symbol(to, ",(") && n.digits(after) && n.match(n.past(after+1, "-"), ageAfter) > 0
+	fullName := t.words > 1 && n.listed(from, given) && !n.is(from, eponym)
+	switch {
+	case t.words == 0:
+		return t.initials > 0 && followed && to > from+1 && (t.initials > 1 || len(n.fold(from)) > 1)
+	case fullName:
+		return true
+	case n.eponymous(from, to) || n.dosed(to) && t.listed == 0 || n.common(from) && !n.is(from, person) && t.listed == 0 && !n.has(from, letter):
+		return false
+	case t.listed > 0:
+		return true
+	case followed && t.names+t.strange >= t.words && (t.upper == 0 || t.words > 1 || t.names > 0):
+		return true
+	case t.words > 1 && n.is(from, given) && t.names+t.strange >= t.words && (t.upper == 0 || t.names > 1 || !n.common(from)):
+		return !n.grammar(from) || t.names > 1 || !n.has(from, opening)
+	case t.initials > 0 && t.upper == 0 && t.names+t.strange >= t.words && !n.matchBefore(from, drugCue):
+		// "Vitamin D. Next" has an initial too, so one that comes first must not follow a term.
+		return n.has(from, letter) && !n.has(from-1, term) && !n.digits(from-1) && !n.glued(from) && (t.names > 0 || !n.word(from-1) || n.grammar(from-1)) ||
+			!n.has(from, letter) && !n.has(from, term) && (t.names > 0 || !n.has(from, opening))
+	}
+	return t.words > 1 && t.words <= 4 && t.names+t.strange >= t.words && t.upper < t.words && !n.lex.capitalNouns &&
+		!n.grammar(from) && !n.matchBefore(from, drugCue) && !n.is(to, maker) && !n.symbol(to, ":") && (!n.has(to, capital) || !n.sameLine(to))
+}

@@ -1,0 +1,104 @@
+package deid
+
+import (
+	"cmp"
+	"slices"
+)
+
+// kind is a class of identifier. Where findings overlap, the lower kind names them.
+type kind uint8
+
+const (
+	kindEmail kind = iota
+	kindURL
+	kindDate
+	kindPhone
+	kindID
+	kindAge
+	kindAddress
+	kindInstitution
+	kindName
+	kindPlace
+	kindOther
+)
+
+// Labels are those of the spans that mark identifiers. A placeholder is a label in square brackets.
+var Labels = []string{"EMAIL", "URL", "DATE", "PHONE", "ID", "AGE", "ADDRESS", "INSTITUTION", "NAME", "PLACE", "OTHER_ID"}
+
+func (k kind) placeholder() string { return "[" + Labels[k] + "]" }
+
+func kindOf(label string) (kind, bool) {
+	at := slices.Index(Labels, label)
+	return kind(max(at, 0)), at >= 0
+}
+
+// finding is an identifier, in bytes.
+type finding struct {
+	Start, End int
+	Kind       kind
+}
+
+// rules run from the surest to the least sure. Each is tried at every token that is still free.
+var rules = []struct {
+	try func(*note, int)
+	// A rule is tried only at the start of one of its cues, and at numbers, symbols or capitals if it says so.
+	cues                       trait
+	numbers, symbols, capitals bool
+}{
+	{try: (*note).webAddress, symbols: true},
+	{try: (*note).cuedNumber, cues: idCue | phoneCue},
+	{try: (*note).date, cues: month | birthCue, numbers: true},
+	{try: (*note).age, cues: oldAge, numbers: true},
+	{try: (*note).longNumber, numbers: true},
+	{try: (*note).street, cues: streetBefore | streetAfter, capitals: true},
+	{try: (*note).postcode, numbers: true},
+	{try: (*note).introducedName, cues: title | nameField},
+	{try: (*note).institution, cues: institution | saint, capitals: true},
+	{try: (*note).cuedPlace, cues: addressField | placeCue},
+	{try: (*note).relative, cues: role},
+	{try: (*note).listedPlace, capitals: true},
+	{try: (*note).name, cues: given, capitals: true},
+	{try: (*note).likelyPlace, cues: placePreposition | institutionCue},
+	{try: (*note).dateline, capitals: true},
+	{try: (*note).afterPlace, capitals: true, numbers: true},
+}
+
+// applyRules finds the identifiers that the note shows by itself.
+func (n *note) applyRules() {
+	const anyCue = ^(ordinary | generic | connector | particle | filler | unit | dateLink | eponymAfter | eponymBefore)
+	var candidates []int
+	for i, e := range n.entries {
+		if !n.word(i) || n.has(i, capital) || e != nil && e.starts&anyCue != 0 {
+			candidates = append(candidates, i)
+		}
+	}
+	for _, rule := range rules {
+		for _, i := range candidates {
+			e := n.entries[i]
+			if n.free(i) && (e != nil && e.starts&rule.cues != 0 || rule.capitals && n.has(i, capital) ||
+				rule.numbers && n.digits(i) || rule.symbols && !n.word(i) && !n.digits(i)) {
+				rule.try(n, i)
+			}
+		}
+	}
+}
+
+// merge sorts findings and joins those that overlap. The longer one gives the kind.
+func merge(found []finding) []finding {
+	slices.SortFunc(found, func(a, b finding) int {
+		return cmp.Or(a.Start-b.Start, b.End-a.End, int(a.Kind)-int(b.Kind))
+	})
+	merged := found[:0]
+	for _, f := range found {
+		if len(merged) == 0 || f.Start >= merged[len(merged)-1].End {
+			merged = append(merged, f)
+			continue
+		}
+		last := &merged[len(merged)-1]
+		if f.End-f.Start > last.End-last.Start {
+			last.Kind = f.Kind
+		}
+		last.End = max(last.End, f.End)
+	}
+	return merged
+}
