@@ -59,6 +59,7 @@ type Dataset struct {
 	names      *catalog
 	grouping   *grouping
 	splitGiven bool
+	revised    int
 }
 
 // Note is one note of the corpus, without its annotations.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"casebook/extract"
 	"casebook/vocab"
@@ -129,7 +130,10 @@ func (n *reading) choose(list, all []candidate) (chosen []candidate) {
 	for i, c := range list {
 		together := c.announced && n.sentenceAt(c.at) == n.sentenceAt(list[0].at)
 		rival := n.likelihood(c) >= likelyDisease && (together || c.score >= list[0].score-asGood && !n.isLifelong(c))
-		if c.score >= least && (i == 0 || rival) && len(chosen) < mostDiagnoses && !slices.ContainsFunc(chosen, c.restates) {
+		if c.score < least || i > 0 && !rival || len(chosen) == mostDiagnoses || slices.ContainsFunc(chosen, c.restates) {
+			continue
+		}
+		if c = n.mostExact(c, all); !slices.ContainsFunc(chosen, c.restates) {
 			chosen = append(chosen, c)
 		}
 	}
@@ -186,7 +190,7 @@ func (n *reading) likelihood(c candidate) float64 {
 		return category
 	case known && h.Kind == vocab.Disease, c.term.concept == nil && c.term.diseaseName:
 		return likelyDisease
-	case !known && (markedDisease || h == nil && isAbbreviation(c.term.text)): // rare diseases are what the vocabulary lacks
+	case !known && (markedDisease || (h == nil || h.Kind == vocab.Site) && startsAbbreviated(c.term.text)): // rare diseases are what the vocabulary lacks
 		return likelyDisease
 	case markedDisease:
 		return category
@@ -194,6 +198,29 @@ func (n *reading) likelihood(c candidate) float64 {
 		return unknown
 	}
 	return finding
+}
+
+// startsAbbreviated reports whether a name is an abbreviation, with at most one more word.
+func startsAbbreviated(name string) bool {
+	words := strings.Fields(name)
+	return len(words) > 0 && len(words) <= 2 && isAbbreviation(words[0])
+}
+
+// mostExact returns the note's fullest name for a diagnosis that was chosen under a general one:
+// "oronasal fistula" for "fistula", or "renal carcinoma" for "tumour".
+func (n *reading) mostExact(c candidate, all []candidate) candidate {
+	if c.announced && n.likelihood(c) >= likelyDisease {
+		return c
+	}
+	best := c
+	for _, o := range all {
+		narrower := o.term.head != best.term.head && o.term.head.IsA(best.term.head) && !isRoot(best.term.head)
+		fuller := best.term.concept != nil && o.term.head == best.term.head && o.term.concept == nil && !o.term.modified
+		if (narrower || fuller) && o.modality <= actual {
+			best = o
+		}
+	}
+	return best
 }
 
 func (c candidate) isSame(o candidate) bool {

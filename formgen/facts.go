@@ -88,6 +88,7 @@ type marked struct {
 	role role
 	// details and doses are the spans linked to it, and tests those that a result pertains to.
 	details, doses, tests []*marked
+	isLinked              bool // a dose that has its drug
 }
 
 // reading is the work on one note.
@@ -163,7 +164,7 @@ func link(kind role, from, to *marked) bool {
 	case kind&from.role&roleResult != 0 && to.role&roleTest != 0:
 		from.tests = append(from.tests, to)
 	case kind&roleDose != 0 && from.role&(roleDose|roleDuration) != 0 && to.role&roleDrug != 0:
-		to.doses = append(to.doses, from)
+		to.doses, from.isLinked = append(to.doses, from), true
 	case kind&roleDetail != 0 && from.role&(roleDetail|roleBodyPart) != 0:
 		to.details = append(to.details, from)
 	default:
@@ -249,8 +250,7 @@ func (n *reading) qualified(kind factKind, s *marked, at extent, kinds kindSet) 
 func (n *reading) overlapping(e extent, wanted role) *marked {
 	// No span that plays these roles is longer than a few sentences.
 	const longest = 1000
-	first, _ := slices.BinarySearchFunc(n.spans, e.start-longest, func(s *marked, start int32) int { return cmp.Compare(s.start, start) })
-	for _, s := range n.spans[first:] {
+	for _, s := range n.spansFrom(e.start - longest) {
 		if s.start >= e.end {
 			break
 		}
@@ -259,6 +259,12 @@ func (n *reading) overlapping(e extent, wanted role) *marked {
 		}
 	}
 	return nil
+}
+
+// spansFrom returns the spans that start at or after an offset.
+func (n *reading) spansFrom(offset int32) []*marked {
+	first, _ := slices.BinarySearchFunc(n.spans, offset, func(s *marked, start int32) int { return cmp.Compare(s.start, start) })
+	return n.spans[first:]
 }
 
 // widened joins a span with the linked ones right before it, for corpora that mark "abdominal" and "pain" apart.

@@ -20,10 +20,11 @@ import (
 
 // The files of a dataset's folder that other commands read.
 const (
-	FormFile    = "form.json"
-	NotesFile   = "notes.jsonl"
-	GoldFile    = "gold.jsonl"
-	summaryFile = "dataset.json"
+	FormFile        = "form.json"
+	NotesFile       = "notes.jsonl"
+	GoldFile        = "gold.jsonl"
+	summaryFile     = "dataset.json"
+	assignmentsFile = "assignments.csv"
 )
 
 // GroupFolders returns the folders of a dataset's groups: those under dir that
@@ -60,16 +61,19 @@ type Target struct {
 	// earlier has the files of the build that this one replaces; it is nil if there is none.
 	earlier map[string]string
 	staging string
+	// Revised counts the revisions that the earlier build applied.
+	Revised int
 }
 
 // CreateTarget prepares dir, which must be absent, empty or an earlier build.
 // A rebuild replaces only what the earlier one wrote, and refuses to if a
-// person has edited a form or its gold since, or if one of the inputs would go.
+// person has edited a form, its gold or the assignments since, or if one of the inputs would go.
 func CreateTarget(dir string, inputs ...string) (t *Target, err error) {
 	t = &Target{dir: dir, staging: dir}
 	if data, err := os.ReadFile(filepath.Join(dir, summaryFile)); err == nil {
 		var earlier Summary
 		if json.Unmarshal(data, &earlier) == nil && earlier.Version <= summaryVersion && len(earlier.Files) > 0 {
+			t.Revised = earlier.Revisions
 			t.earlier, t.staging = earlier.Files, filepath.Join(dir, fmt.Sprintf(".rebuild-%d", os.Getpid()))
 		}
 	}
@@ -85,8 +89,8 @@ func CreateTarget(dir string, inputs ...string) (t *Target, err error) {
 			continue
 		}
 		if now, err := digestFile(path); err == nil && now != t.earlier[name] {
-			return nil, fmt.Errorf("%s was edited after it was built, and a rebuild would lose that: write to another folder, or delete the file. "+
-				"Changes made through casebook form revise survive a rebuild", path)
+			return nil, fmt.Errorf("%s was edited after it was built, and a rebuild would lose that: write to another folder, or move the file away. "+
+				"Changes given with --revisions and --diagnoses survive a rebuild", path)
 		}
 	}
 	t.Folder, err = output.CreateFolder(t.staging)
@@ -111,7 +115,7 @@ func (t *Target) inventory() (files map[string]string, err error) {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		if files[name] = ""; entry.Name() == FormFile || entry.Name() == GoldFile {
+		if files[name] = ""; entry.Name() == FormFile || entry.Name() == GoldFile || name == assignmentsFile {
 			files[name], err = digestFile(t.Path(name))
 		}
 		return err

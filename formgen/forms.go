@@ -85,7 +85,9 @@ func (c *catalog) fills(f *fact, visit func(e *entry, own bool)) {
 	}
 	broader(e.head)
 	for _, concept := range e.head.Ancestors {
-		broader(concept)
+		if concept.Kind != vocab.Disease || e.head.Kind == vocab.Disease { // palpitations do not prove heart disease
+			broader(concept)
+		}
 	}
 }
 

@@ -103,7 +103,7 @@ func (n *reading) linkResult(result *marked) {
 // nearest returns the last span of a role before s in its sentence, or else the first after it.
 func (n *reading) nearest(s *marked, wanted role) (found *marked) {
 	sentence := n.sentenceAt(s.extent)
-	for _, o := range n.spans {
+	for _, o := range n.spansFrom(sentence.start) {
 		switch {
 		case o.start >= sentence.end || o.start > s.start && found != nil:
 			return found
@@ -210,7 +210,7 @@ func (n *reading) readDrugs() {
 func (n *reading) linkDose(dose *marked) {
 	const closely = 40 // bytes
 	drug := n.nearest(dose, roleDrug)
-	if drug == nil || slices.ContainsFunc(n.spans, func(s *marked) bool { return slices.Contains(s.doses, dose) }) {
+	if drug == nil || dose.isLinked {
 		return
 	}
 	reach := drug.extent

@@ -195,7 +195,7 @@ func (c *catalog) revise(revisions []Revision, d *Dataset) {
 			}
 		}
 	}
-	if len(revisions) > 0 {
+	if d.revised = applied; len(revisions) > 0 {
 		d.remark("%d revisions were applied; %d still wait for a decision.", applied, waiting)
 	}
 }

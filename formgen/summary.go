@@ -10,12 +10,14 @@ const summaryVersion = 1
 
 // Summary describes a dataset. It is saved as dataset.json.
 type Summary struct {
-	Version    int            `json:"version"`
-	Profile    string         `json:"profile"`
-	Lang       string         `json:"lang"`
-	Notes      int            `json:"notes"`
-	Unassigned int            `json:"unassigned"`
-	Diagnosed  int            `json:"diagnosed"`
+	Version    int    `json:"version"`
+	Profile    string `json:"profile"`
+	Lang       string `json:"lang"`
+	Notes      int    `json:"notes"`
+	Unassigned int    `json:"unassigned"`
+	Diagnosed  int    `json:"diagnosed"`
+	// Revisions counts those that were applied.
+	Revisions  int            `json:"revisions"`
 	Weights    Weights        `json:"weights"`
 	Thresholds Thresholds     `json:"thresholds"`
 	Groups     []GroupSummary `json:"groups"`
@@ -83,7 +85,7 @@ func (c Cells) Share() float64 { return float64(c.Filled) / float64(max(1, c.Cel
 func (d *Dataset) Summarize() *Summary {
 	s := &Summary{
 		Version: summaryVersion, Profile: d.Profile, Lang: d.Lang, Notes: len(d.Notes), Unassigned: len(d.Notes),
-		Weights: d.Weights, Thresholds: d.Thresholds, Remarks: d.Remarks, Warnings: d.Warnings, Total: SectionSummary{Name: "total"},
+		Revisions: d.revised, Weights: d.Weights, Thresholds: d.Thresholds, Remarks: d.Remarks, Warnings: d.Warnings, Total: SectionSummary{Name: "total"},
 	}
 	sections := map[string]*SectionSummary{}
 	for _, name := range Sections {

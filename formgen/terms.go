@@ -31,7 +31,7 @@ type term struct {
 	parts         []*vocab.Concept
 	// modified is set if it is its head with only words such as "left" or "severe" added.
 	modified bool
-	// diseaseName is set if one of its words ends as the names of diseases do.
+	// diseaseName is set if a word of it that the vocabulary lacks ends as the names of diseases do.
 	diseaseName bool
 	// onlyFillers is set if it has no words but the likes of "the" and "level".
 	onlyFillers bool
@@ -62,7 +62,7 @@ func newTerms(analyzer *extract.Analyzer) *terms {
 func (ts *terms) isCategory(c *vocab.Concept) bool {
 	const oneIn = 200 // of the vocabulary's concepts
 	counts := ts.descendants()
-	return int(counts[c.Index])*oneIn > len(counts)
+	return int(counts[c.Index])*oneIn > len(counts) || c.ID == "metastasis" // which is of some other tumour
 }
 
 func (ts *terms) vocabulary() *vocab.Vocabulary { return ts.analyzer.Vocab }
@@ -80,8 +80,13 @@ func (ts *terms) phrases(a *extract.Analysis, list string) extract.Phrases {
 // isFiller reports whether a token is a word such as "level" or "serum", which names no test.
 func (ts *terms) isFiller(a *extract.Analysis, i int) bool {
 	filler, _ := ts.phrases(a, "label.filler").At(a, i)
-	name, _ := ts.phrases(a, "value.name").At(a, i)
-	return filler > 0 || name > 0
+	return filler > 0 || ts.addsNothing(a, i)
+}
+
+// addsNothing reports whether a test is the same with or without a word, unlike "systolic" and "systolic function".
+func (ts *terms) addsNothing(a *extract.Analysis, i int) bool {
+	end, _ := ts.phrases(a, "test.same").At(a, i)
+	return end > 0
 }
 
 func (ts *terms) of(words, lang, code string, kinds kindSet) *term {
@@ -152,7 +157,8 @@ func (t *term) lookUp(a *extract.Analysis, ts *terms) {
 	for i, w := range a.Words {
 		t.onlyFillers = t.onlyFillers && (w.IsGrammar() || ts.isFiller(a, i))
 		const shortest = 6 // letters; "bite" and "dose" only end alike
-		t.diseaseName = t.diseaseName || slices.ContainsFunc(endings, func(e lang.Entry) bool {
+		known := slices.ContainsFunc(a.MentionsIn(extract.Range{From: i, To: i + 1}), func(m extract.Mention) bool { return !isRoot(m.Concept) })
+		t.diseaseName = t.diseaseName || !known && slices.ContainsFunc(endings, func(e lang.Entry) bool {
 			ending := a.Pack().Fold(e.Phrase)
 			return strings.HasSuffix(w.Fold, ending) && (len(w.Fold) >= shortest || len(ending) >= shortest-1)
 		})
@@ -185,7 +191,9 @@ func (t *term) lookUp(a *extract.Analysis, ts *terms) {
 	}
 	if head != nil {
 		t.head = head.Concept
-		t.readRest(a, head.Range, ts)
+		if t.kinds.has(t.head.Kind) || t.kinds == testKinds { // anything may have a result
+			t.readRest(a, head.Range, ts)
+		}
 	}
 }
 
@@ -207,7 +215,7 @@ func (t *term) readRest(a *extract.Analysis, head extract.Range, ts *terms) {
 	for i, token := range a.Tokens {
 		switch letters := utf8.RuneCountInString(token.In(t.text)); {
 		case head.Has(i) || token.Kind == text.Symbol && !strings.ContainsAny(token.In(t.text), "+%") || a.Words[i].IsGrammar() && letters > 1 && i < head.From:
-		case t.head.Kind == vocab.Test && (ts.isFiller(a, i) || a.Words[i].IsGrammar() && letters > 1):
+		case t.head.Kind == vocab.Test && (ts.addsNothing(a, i) || a.Words[i].IsGrammar() && letters > 1):
 		case len(a.ModifiersIn(extract.Range{From: i, To: i + 1})) > 0:
 			modified = true
 		default:

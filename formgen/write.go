@@ -39,7 +39,7 @@ func (t *Target) Write(d *Dataset, summary Summary, options WriteOptions) error 
 		w.err = errors.Join(w.err, err)
 		w.append(g.Form.ID+"/"+FormFile, form)
 	}
-	w.append("assignments.csv", table.AppendRow(nil, ',', "id", "group", "split", "diagnosis", "past_diagnosis", "nearest", "s", "d", "e", "b", "why"))
+	w.append(assignmentsFile, table.AppendRow(nil, ',', "id", "group", "split", "diagnosis", "past_diagnosis", "nearest", "s", "d", "e", "b", "why"))
 	indexes := func(yield func(int, error) bool) {
 		for i := 0; i < len(d.Notes) && yield(i, nil); {
 			i++
@@ -74,7 +74,7 @@ func (t *Target) Write(d *Dataset, summary Summary, options WriteOptions) error 
 func (d *Dataset) linesOf(index int, byCell bool) (map[string][]byte, error) {
 	n := d.Notes[index]
 	doc := n.Document
-	lines := map[string][]byte{"assignments.csv": d.assignment(index)}
+	lines := map[string][]byte{assignmentsFile: d.assignment(index)}
 	if n.Group == nil {
 		line, err := format.MarshalDocument(&doc)
 		lines["unassigned.jsonl"] = append(line, '\n')

@@ -111,7 +111,9 @@ func (c *Counts) add(o Counts) {
 }
 
 // AnnotatedShare returns the part of the tokens that is under a span.
-func (c *Counts) AnnotatedShare() float64 { return float64(c.AnnotatedTokens) / float64(max(1, c.Tokens)) }
+func (c *Counts) AnnotatedShare() float64 {
+	return float64(c.AnnotatedTokens) / float64(max(1, c.Tokens))
+}
 
 // Commonest returns the keys of Labels or Relations, the most frequent first.
 func Commonest(counts map[string]int) []string {

@@ -110,6 +110,9 @@ func (a *app) buildDataset(b *buildFlags, docs iter.Seq2[*casebook.Document, err
 		return nil, err
 	}
 	defer target.Abort()
+	if target.Revised > 0 && b.revisions == "" {
+		a.warn(fmt.Sprintf("the build that this replaces had %s applied; name their file with --revisions to apply them again", count(target.Revised, "revision")))
+	}
 	progress := a.progress("notes", 0)
 	defer progress.done()
 	dataset, err := formgen.Build(func(yield func(*casebook.Document, error) bool) {
