@@ -172,3 +172,19 @@ func TestGatherCountsOnlyThoseWhoFinished(t *testing.T) {
 		t.Errorf("got %+v", flow)
 	}
 }
+
+func TestSuggestionsDecidedInPlace(t *testing.T) {
+	copyOf := func(person string, second casebook.Status) Source {
+		return Source{Name: "file", Docs: []*casebook.Document{{ID: "n1", Text: "fever, cough", Annotators: []string{person}, Spans: []casebook.Span{
+			{Label: "S", End: 5, Provenance: casebook.Provenance{By: "machine", Status: casebook.Accepted}},
+			{Label: "S", Start: 7, End: 12, Provenance: casebook.Provenance{By: "machine", Status: second}},
+		}}}}
+	}
+	team, err := Gather([]Source{copyOf("ana", casebook.Accepted), copyOf("ben", casebook.Rejected)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := Measure(team.Panels); fmt.Sprint(r.Annotators, r.Untouched, r.WithUntouched.ExactF1.Mean) != "[ana ben] 1 0.667" {
+		t.Errorf("got %+v", r)
+	}
+}

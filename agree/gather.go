@@ -101,7 +101,9 @@ func clashes(sources []Source, owners []string) []int {
 func authors(doc *casebook.Document) []string {
 	people := map[string]bool{}
 	for _, span := range doc.Spans {
-		if span.By != "" && span.Status != casebook.Suggested {
+		// In one person's copy, a suggestion that was decided in place may still name its machine.
+		inPlace := len(doc.Annotators) == 1 && span.Status != "" && span.Origin == ""
+		if span.By != "" && span.Status != casebook.Suggested && !inPlace {
 			people[span.By] = true
 		}
 	}

@@ -146,7 +146,7 @@ func (p Panel) untouched() map[spanKey]bool {
 	for i, work := range p.Works {
 		for _, span := range work.Spans {
 			key := keyOf(span)
-			if span.Status == casebook.Suggested {
+			if span.Status == casebook.Suggested && span.By != work.Annotator {
 				// Two machines that suggest the same span do agree.
 				if machine, found := machines[key]; found && machine != span.By {
 					continue
