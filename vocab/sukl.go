@@ -1,6 +1,7 @@
 package vocab
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -58,7 +59,10 @@ func (b *Builder) addSUKL(file *source.File) error {
 					if len(atc) != substanceCode {
 						id = "SUKL:" + table.Cell(row, c.product)
 					}
-					b.addImported(drug(id), "cs", term)
+					if len(term) <= maxWeakLength {
+						term = strings.ToUpper(term) // as ACC is written
+					}
+					b.AddTerm(drug(id), "cs", term)
 				}
 			}
 			return nil
@@ -85,6 +89,9 @@ func productNames(name string) []string {
 		return nil
 	}
 	names := []string{strings.Join(words, " ")}
+	if maker := slices.IndexFunc(words, func(w string) bool { return strings.HasSuffix(w, ".") }); maker > 1 {
+		names = append(names, strings.Join(words[:maker], " ")) // CHLORID SODNÝ B. BRAUN
+	}
 	// Accents mark a Czech word, as in ŽALUDEČNÍ ČAJOVÁ SMĚS, since brands have none.
 	isForeign := func(r rune) bool { return r >= utf8.RuneSelf || !unicode.IsLetter(r) && r != '-' && r != '/' }
 	if first := words[0]; len(words) > 1 && len(first) > 2 && !strings.ContainsFunc(first, isForeign) && !isTableWord("common", first) {

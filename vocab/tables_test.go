@@ -74,7 +74,7 @@ func TestTermTablesAreNotTakenForOthers(t *testing.T) {
 
 func TestSUKLTablesLoadAsPublished(t *testing.T) {
 	for name, want := range map[string]map[string]string{
-		"LEK13_202602v01.csv": {"lozap": "ATC:C09CA01", "betaloc zok": "ATC:C07AB02", "humulin": "ATC:A10A", "kyselina": "", "žaludeční": ""},
+		"LEK13_202602v01.csv": {"lozap": "ATC:C09CA01", "betaloc zok": "ATC:C07AB02", "humulin": "ATC:A10A", "ACC": "ATC:R05", "chlorid sodný": "ATC:", "kyselina": "", "žaludeční": ""},
 		"dlp_atc.csv":         {"tamsulosin": "ATC:G04CA02", "močovina": "ATC:", "trávicí trakt a metabolismus": ""},
 		"dlp_lecivelatky.csv": {"kyselina acetylsalicylová": "SUKL-substance:12", "acidum acetylsalicylicum": "SUKL-substance:12"},
 	} {
