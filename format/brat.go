@@ -79,7 +79,7 @@ func readBratNote(path string, options ReadOptions) (*casebook.Document, error) 
 	}
 	remark, err := brat.Parse(doc, ann)
 	if err != nil {
-		return fail(placeFaults(annPath, err, func(fault *brat.LineError) (int, error) { return fault.Line, fault.Err }))
+		return fail(placeFaults(annPath, err))
 	}
 	if remark != "" && options.Warn != nil {
 		options.Warn(annPath + ": " + remark)
@@ -109,22 +109,21 @@ func readWithMark(path string, options ReadOptions) (string, error) {
 }
 
 // placeFaults names the file and line of each of the faults that err joins.
-func placeFaults[E error](path string, err error, split func(E) (int, error)) (where string, message error) {
+func placeFaults(path string, err error) (where string, message error) {
 	faults := []error{err}
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		faults = joined.Unwrap()
 	}
 	var others strings.Builder
 	for i, fault := range faults {
-		placed, ok := errors.AsType[E](fault)
+		placed, ok := errors.AsType[*source.LineError](fault)
 		if !ok {
 			return path, err
 		}
-		line, cause := split(placed)
 		if i == 0 {
-			where, message = fmt.Sprintf("%s:%d", path, line), cause
+			where, message = fmt.Sprintf("%s:%d", path, placed.Line), placed.Err
 		} else {
-			fmt.Fprintf(&others, "; %s:%d: %v", path, line, cause)
+			fmt.Fprintf(&others, "; %s:%d: %v", path, placed.Line, placed.Err)
 		}
 	}
 	return where, fmt.Errorf("%w%s", message, others.String())

@@ -48,7 +48,7 @@ func readXMI(file *source.File) iter.Seq2[*casebook.Document, error] {
 		}
 		doc, remark, err := xmi.Parse(id, content)
 		if err != nil {
-			where, err := placeFaults(file.Where(), err, func(fault *xmi.LineError) (int, error) { return fault.Line, fault.Err })
+			where, err := placeFaults(file.Where(), err)
 			yield(nil, &casebook.NoteError{ID: id, Where: where, Err: err})
 			return
 		}

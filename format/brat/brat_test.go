@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"casebook"
+	"casebook/format/source"
 	"casebook/internal/shareddata"
 )
 
@@ -109,7 +110,7 @@ func TestFaultsNameTheirLineAndNotTheText(t *testing.T) {
 		"Rossi has a fever, today": "not a brat annotation",
 	} {
 		_, err := Parse(&casebook.Document{Text: "Rossi fever"}, "T1\tName 0 5\tRossi\n\n"+ann)
-		var fault *LineError
+		var fault *source.LineError
 		if !errors.As(err, &fault) || fault.Line != 3 || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "Rossi") {
 			t.Errorf("%q gave %v", ann, err)
 		}

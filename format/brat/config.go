@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"casebook"
+	"casebook/format/source"
 )
 
 // Config is what annotation.conf declares. Each list is in the file's order.
@@ -38,7 +39,7 @@ func (c *Config) section(name string) *[]Type {
 	}[name]
 }
 
-// ParseConfig reads an annotation.conf. Its error is a [LineError].
+// ParseConfig reads an annotation.conf. Its error is a [source.LineError].
 func ParseConfig(conf string) (*Config, error) {
 	c := &Config{}
 	var (
@@ -53,12 +54,12 @@ func ParseConfig(conf string) (*Config, error) {
 		case entry == "" || entry[0] == '#' || strings.Trim(entry, "-") == "":
 		case entry[0] == '[':
 			if section = c.section(strings.Trim(entry, "[]")); section == nil {
-				return nil, &LineError{i + 1, fmt.Errorf("unknown section %s (have %s)", entry, strings.Join(sections, ", "))}
+				return nil, &source.LineError{Line: i + 1, Err: fmt.Errorf("unknown section %s (have %s)", entry, strings.Join(sections, ", "))}
 			}
 		case isMacro && entry[0] == '<':
 			macros = append(macros, macro+">", strings.NewReplacer(macros...).Replace(strings.TrimSpace(expansion)))
 		case section == nil:
-			return nil, &LineError{i + 1, fmt.Errorf("a type comes before the first section, such as [%s]", sections[0])}
+			return nil, &source.LineError{Line: i + 1, Err: fmt.Errorf("a type comes before the first section, such as [%s]", sections[0])}
 		default:
 			t := parseType(strings.NewReplacer(macros...).Replace(entry))
 			above = above[:min(len(above), len(raw)-len(strings.TrimLeft(raw, "\t")))]

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"casebook"
+	"casebook/format/source"
 )
 
 // Keys of Ext.
@@ -47,16 +48,6 @@ type line struct {
 	text   string
 }
 
-// LineError is a fault in one line of a .ann file. It never quotes the note.
-type LineError struct {
-	Line int
-	Err  error
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-
-func (e *LineError) Unwrap() error { return e.Err }
-
 // parser turns the lines of one .ann file into a document's spans and relations.
 type parser struct {
 	doc       *casebook.Document
@@ -68,7 +59,7 @@ type parser struct {
 
 // Parse adds the annotations of a .ann file to doc, which holds the text. The
 // remark is not empty if the quoted texts showed that the file counts offsets
-// in an unusual way. The error joins one [LineError] for each faulty line.
+// in an unusual way. The error joins one [source.LineError] for each faulty line.
 func Parse(doc *casebook.Document, ann string) (remark string, err error) {
 	p := &parser{doc: doc, spans: map[string]int{}, relations: map[string]int{}}
 	lines := p.split(ann)
@@ -102,7 +93,7 @@ func (p *parser) read(l *line, kinds string) {
 }
 
 func (p *parser) fail(l *line, format string, args ...any) {
-	p.faults = append(p.faults, &LineError{Line: l.number, Err: fmt.Errorf(format, args...)})
+	p.faults = append(p.faults, &source.LineError{Line: l.number, Err: fmt.Errorf(format, args...)})
 }
 
 // leastFields is the number of space-separated fields that each kind of line needs.

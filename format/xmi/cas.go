@@ -16,6 +16,8 @@ import (
 
 	"github.com/tdewolff/parse/v2"
 	lexer "github.com/tdewolff/parse/v2/xml"
+
+	"casebook/format/source"
 )
 
 // feature is an attribute of an element, or the text of a child element.
@@ -74,18 +76,8 @@ type cas struct {
 	texts map[*structure][2]int
 }
 
-// LineError is a fault at one line of an XMI file. It never quotes the note.
-type LineError struct {
-	Line int
-	Err  error
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-
-func (e *LineError) Unwrap() error { return e.Err }
-
 func (c *cas) errorAt(offset int, format string, args ...any) error {
-	return &LineError{1 + strings.Count(c.source[:offset], "\n"), fmt.Errorf(format, args...)}
+	return &source.LineError{Line: 1 + strings.Count(c.source[:offset], "\n"), Err: fmt.Errorf(format, args...)}
 }
 
 const xmiNamespace = "http://www.omg.org/XMI"

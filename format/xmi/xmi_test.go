@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"casebook"
+	"casebook/format/source"
 	"casebook/internal/shareddata"
 )
 
@@ -87,7 +88,7 @@ func TestEditsReachTheFileAndTheRestStays(t *testing.T) {
 
 func TestFaultsNameTheirLineAndNotTheText(t *testing.T) {
 	whole := wrap("Rossi", "")
-	for source, want := range map[string]string{
+	for content, want := range map[string]string{
 		wrap("Rossi", `<b:E x:id="2" sofa="1" begin="0" end="9"/>`):  "not a range",
 		wrap("😀Rossi", `<b:E x:id="2" sofa="1" begin="1" end="3"/>`): "not a range",
 		wrap("Rossi", `<b:E x:id="2"/><b:E x:id="2"/>`):              "used twice",
@@ -96,10 +97,10 @@ func TestFaultsNameTheirLineAndNotTheText(t *testing.T) {
 		whole[:strings.Index(whole, "Rossi")+5]:                      "cut short",
 		strings.TrimSuffix(whole, "</x:XMI>"):                        "cut short",
 	} {
-		_, _, err := Parse("n", source)
-		var fault *LineError
+		_, _, err := Parse("n", content)
+		var fault *source.LineError
 		if !errors.As(err, &fault) || fault.Line != 2 || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "Rossi") {
-			t.Errorf("%s gave %v", source, err)
+			t.Errorf("%s gave %v", content, err)
 		}
 	}
 }
