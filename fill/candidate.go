@@ -31,6 +31,9 @@ type candidate struct {
 	scaled float64
 	// sentence is the text around it, by which copied-forward text is known.
 	sentence string
+	// by is the engine that found it, where two work together, and at its place in the note if a model did.
+	by string
+	at int
 }
 
 type rank uint8

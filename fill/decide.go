@@ -27,7 +27,7 @@ func decide(q *question, all []candidate) (*casebook.Answer, *casebook.Withheld)
 	}
 	usable = withoutCopies(usable)
 	chosen := pick(q.item, usable)
-	answer := &casebook.Answer{Item: q.item.ID, Attrs: chosen[0].attrs}
+	answer := &casebook.Answer{Item: q.item.ID, Attrs: chosen[0].attrs, Provenance: casebook.Provenance{By: chosen[0].by}}
 	listsEach := q.item.Type == casebook.Result || q.item.Pick == casebook.All && q.item.Type == casebook.Number
 	for _, c := range chosen {
 		if listsEach || !slices.Contains(answer.Values, c.value) {

@@ -32,6 +32,8 @@ type Options struct {
 	// Tag, if set, finds entities with a trained model. They confirm ambiguous
 	// terms, and answer the items that are named like their label.
 	Tag func(*casebook.Document) ([]casebook.Span, error)
+	// Model is needed by the engines [LLM], [Hybrid] and [Paper].
+	Model Model
 }
 
 // Filler fills one form. It is safe for concurrent use.
@@ -59,8 +61,13 @@ func New(form *casebook.Form, options Options) (*Filler, error) {
 		f.read = f.readBuiltIn
 	case Baseline:
 		f.read = newBaseline(form).read
+	case LLM, Hybrid, Paper:
+		var err error
+		if f.read, err = f.newModelReader(); err != nil {
+			return nil, err
+		}
 	default:
-		return nil, fmt.Errorf("unknown engine %q (have %s, %s)", options.Engine, BuiltIn, Baseline)
+		return nil, fmt.Errorf("unknown engine %q (have %s, %s, %s, %s, %s)", options.Engine, BuiltIn, Baseline, LLM, Hybrid, Paper)
 	}
 	var labels strings.Builder
 	for _, item := range form.Items {
@@ -84,6 +91,8 @@ func New(form *casebook.Form, options Options) (*Filler, error) {
 type findings struct {
 	questions  []*question
 	candidates map[int][]candidate
+	// search is how the built-in engine read the note.
+	search *search
 }
 
 func (f *findings) add(item int, found []candidate) {
@@ -113,7 +122,7 @@ func (f *Filler) readBuiltIn(doc *casebook.Document) (found findings, err error)
 	}
 	s := p.search(a, entities)
 	results := s.dealResults()
-	found.questions = p.questions
+	found.questions, found.search = p.questions, s
 	for i, q := range p.questions {
 		switch q.item.Type {
 		case casebook.YesNo:
@@ -164,7 +173,7 @@ func (f *Filler) FillFrom(id string, docs []*casebook.Document) (*casebook.Sheet
 			continue
 		}
 		if answer, withheld := decide(q, candidates); answer != nil {
-			answer.By = string(f.options.Engine)
+			answer.By = cmp.Or(answer.By, string(f.options.Engine))
 			sheet.Answers = append(sheet.Answers, *answer)
 		} else if withheld != nil {
 			sheet.Withheld = append(sheet.Withheld, *withheld)
@@ -177,5 +186,5 @@ func (f *Filler) FillFrom(id string, docs []*casebook.Document) (*casebook.Sheet
 // Notes fills one form for each note, on all cores and in order. A note that
 // fails yields a [*casebook.NoteError], and the stream goes on.
 func (f *Filler) Notes(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[*casebook.Sheet, error] {
-	return parallel.Map(f.analyzer.WithLanguages(docs, ""), f.Fill)
+	return parallel.MapN(f.workers(), f.analyzer.WithLanguages(docs, ""), f.Fill)
 }

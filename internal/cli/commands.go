@@ -7,6 +7,7 @@ func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.fillCommand(),
 		a.scoreCommand(),
+		a.compareCommand(),
 		a.qualifyCommand(),
 		a.nerCommand(),
 		a.sampleCommand(),

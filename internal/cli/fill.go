@@ -32,11 +32,14 @@ If FORM is a folder that form build wrote, each group's form is filled from its 
 	}
 	in, out, known := a.inputFlags(cmd), a.outputFlags(cmd, format.AnswersOut), knowledgeFlags(cmd)
 	model := modelFlag(cmd, "its entities confirm ambiguous terms, and answer the items named like their label")
-	by, engine := "note", string(fill.BuiltIn)
+	by, engine := "note", a.engineFlags(cmd)
 	choiceFlag(cmd, &by, "by", "fill one form for each", "note", "patient")
-	choiceFlag(cmd, &engine, "engine", "what fills the form", string(fill.BuiltIn), string(fill.Baseline))
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		options := fill.Options{Engine: fill.Engine(engine)}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options, err := engine.options(cmd.Context())
+		if err != nil {
+			return err
+		}
+		defer engine.report()
 		if options.Analyzer, err = known.analyzer(in.Encoding); err != nil {
 			return err
 		}

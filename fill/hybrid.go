@@ -1,0 +1,208 @@
+package fill
+
+import (
+	"slices"
+	"strings"
+
+	"casebook"
+	"casebook/extract"
+	"casebook/llm"
+	"casebook/text"
+	"casebook/vocab"
+)
+
+const unconfirmed = "the built-in filler was in doubt, and the model did not confirm its answer"
+
+func (m *modelReader) readHybrid(doc *casebook.Document) (findings, error) {
+	ruled, err := m.readBuiltIn(doc)
+	if err != nil {
+		return ruled, err
+	}
+	items, passages := m.doubts(ruled)
+	c := m.consult(doc)
+	c.analysis, c.found.questions = ruled.search.Analysis, ruled.questions
+	err = c.askItems(items, passages)
+	for item, candidates := range ruled.candidates {
+		_, doubtful := slices.BinarySearch(items, item)
+		if len(c.found.candidates[item]) > 0 {
+			continue
+		}
+		for i := range candidates {
+			if candidates[i].by = string(BuiltIn); doubtful && candidates[i].withheld == "" {
+				candidates[i].withheld = unconfirmed
+			}
+		}
+		c.found.add(item, candidates)
+	}
+	return c.finish(err)
+}
+
+// doubts returns the items to put to the model, and the passages that bear on them.
+func (m *modelReader) doubts(ruled findings) (items []int, passages []llm.Passage) {
+	t := newTriage(ruled)
+	shown := make([]bool, len(t.Sentences))
+	for _, item := range m.open {
+		sentences := t.bearing(ruled.questions[item], ruled.candidates[item])
+		if len(sentences) > 0 {
+			items = append(items, item)
+		}
+		for _, n := range sentences {
+			shown[n] = true
+		}
+	}
+	// A sentence under "Family history" means something else without its heading.
+	for n, needed := len(shown)-1, false; n >= 0; n-- {
+		if needed = needed || shown[n] && t.Sentences[n].Section != ""; !t.Sentences[n].Heading.Empty() {
+			shown[n], needed = shown[n] || needed, false
+		}
+	}
+	for n, sentence := range t.Sentences {
+		if !shown[n] || sentence.Empty() {
+			continue
+		}
+		if start, end := t.Bytes(sentence.Range); n > 0 && shown[n-1] && len(passages) > 0 {
+			passages[len(passages)-1].End = end
+		} else {
+			passages = append(passages, llm.Passage{Start: start, End: end})
+		}
+	}
+	return items, passages
+}
+
+// triage knows of each sentence of a note what it could say that the rules did not settle.
+type triage struct {
+	*search
+	// byBeginning lists sentences by the first letters of their words.
+	byBeginning map[string][]int
+	// conditions are the sentences that name one, strange those with words that nothing explains,
+	// unclaimed those with a value that fills no item, and diagnostic those that may give the diagnosis.
+	conditions, strange, unclaimed, diagnostic []int
+}
+
+// beginning is what a word shares with its derivations and most misspellings.
+func beginning(word string) string {
+	const letters = 5
+	runes := []rune(word)
+	return string(runes[:min(letters, len(runes))])
+}
+
+func newTriage(ruled findings) *triage {
+	s := ruled.search
+	t := &triage{search: s, byBeginning: map[string][]int{}}
+	quoted := make([]bool, len(s.Tokens))
+	for _, candidates := range ruled.candidates {
+		for _, c := range candidates {
+			for _, e := range c.detail.Evidence {
+				mark(quoted, s.TokensAt(e.Start, e.End))
+			}
+		}
+	}
+	explained := make([]bool, len(s.Tokens))
+	for _, m := range slices.Concat(s.Mentions, s.Modifiers) {
+		mark(explained, m.Range)
+	}
+	for n, sentence := range s.Sentences {
+		note := func(list *[]int, holds bool) {
+			if holds && (len(*list) == 0 || (*list)[len(*list)-1] != n) {
+				*list = append(*list, n)
+			}
+		}
+		for i := sentence.From; i < sentence.To; i++ {
+			if w := s.Words[i]; s.Tokens[i].Kind == text.Word && !w.IsGrammar() {
+				list := t.byBeginning[beginning(w.Fold)]
+				note(&list, true)
+				t.byBeginning[beginning(w.Fold)] = list
+				note(&t.strange, !explained[i] && len(w.Fold) >= shortestTerm)
+			}
+		}
+		for _, m := range s.MentionsIn(sentence.Range) {
+			note(&t.conditions, m.Concept.Kind.IsCondition())
+			note(&t.diagnostic, m.Concept.Kind == vocab.Disease || s.DiagnosisScore(m.Range) >= extract.DiagnosisPointed)
+		}
+		for _, v := range s.ValuesIn(sentence.Range) {
+			note(&t.unclaimed, !quoted[v.From])
+		}
+	}
+	return t
+}
+
+// shortestTerm is the length from which an unknown word is taken for a technical term.
+const shortestTerm = 9
+
+func mark(marks []bool, r extract.Range) {
+	for i := r.From; i < r.To; i++ {
+		marks[i] = true
+	}
+}
+
+// bearing returns the sentences that bear on an item, or none if the rules are sure of its answer or of the note's silence.
+func (t *triage) bearing(q *question, candidates []candidate) []int {
+	named := t.naming(q)
+	answer, _ := decide(q, candidates)
+	sure := answer != nil && answer.Confidence >= sureNarrower && !answer.Conflict
+	for _, c := range candidates {
+		for _, e := range c.detail.Evidence {
+			named = append(named, t.SentenceAt(t.TokensAt(e.Start, e.End).From))
+		}
+	}
+	switch q.item.Type {
+	case casebook.YesNo:
+		if sure {
+			return nil
+		}
+		if answer == nil && (isBroad(q) || len(named) > 0) {
+			return slices.Concat(named, t.conditions, t.strange)
+		}
+	case casebook.Diagnosis:
+		if sure {
+			return nil
+		}
+		if len(named) > 0 || isBroad(q) {
+			return slices.Concat(named, t.diagnostic)
+		}
+	case casebook.Result, casebook.Number:
+		if sure && !slices.ContainsFunc(named, func(n int) bool { return slices.Contains(t.unclaimed, n) }) {
+			return nil
+		}
+		if len(named) == 0 && isUnknown(q) {
+			return t.unclaimed
+		}
+	default:
+		if sure {
+			return nil
+		}
+		if answer == nil && (isBroad(q) || len(named) > 0) {
+			return slices.Concat(named, t.conditions, t.strange, t.unclaimed)
+		}
+	}
+	return named
+}
+
+// isUnknown reports whether the label has words that no vocabulary knows, so that a note's other words for it are unknown too.
+func isUnknown(q *question) bool { return len(q.targets) == 0 || len(q.unknownWords()) > 0 }
+
+// isBroad reports whether a note may speak of the item in words that the rules would not connect with it.
+func isBroad(q *question) bool {
+	return isUnknown(q) || slices.ContainsFunc(q.targets, func(t target) bool {
+		return len(t.others) > 0 && !t.spelled || slices.ContainsFunc(t.anchor.concepts, func(c *vocab.Concept) bool { return c.Descendants > 0 })
+	})
+}
+
+// naming returns the sentences that have the item, a part of it, or a word that begins like one of its label's.
+func (t *triage) naming(q *question) (sentences []int) {
+	queries := []int{q.query}
+	for _, o := range q.options {
+		queries = append(queries, o.query)
+	}
+	for _, query := range queries {
+		for _, seen := range t.sightings[query] {
+			sentences = append(sentences, t.SentenceAt(seen.From))
+		}
+	}
+	for _, wording := range q.allWordings() {
+		for _, word := range wording.words {
+			sentences = append(sentences, t.byBeginning[beginning(strings.ToLower(word))]...)
+		}
+	}
+	return sentences
+}

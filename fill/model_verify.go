@@ -1,0 +1,195 @@
+package fill
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"casebook"
+	"casebook/extract"
+	"casebook/llm"
+	"casebook/vocab"
+)
+
+// sureQuoted is the confidence of a model's answer whose quotation was found. It ranks below what the rules are sure of.
+const sureQuoted = 0.75
+
+// Why a model's answer is withheld.
+const (
+	inventedQuotation = "the model's quotation is not in the note"
+	inventedValue     = "the model's value is not in its quotation"
+	notOfItsType      = "the model's value is not of the item's type"
+)
+
+// verify turns an entry into a candidate, which is withheld unless the note bears it out.
+// Values are taken from the note, never from the model's spelling of them.
+func (c *consultation) verify(item int, e entry, shown []llm.Passage) candidate {
+	quote, found := c.quotes.find(e.Quote, shown...)
+	if !found {
+		return c.reject(inventedQuotation)
+	}
+	q, answer := c.found.questions[item], c.quoted(e.Value, quote)
+	switch q.item.Type {
+	case casebook.YesNo, casebook.Diagnosis:
+		return withPresence(answer, q.item, e.Course)
+	case casebook.Choice, casebook.MultiChoice:
+		answer.value, answer.firm = q.item.Options[slices.Index(c.listings[item].options, e.Value)].Code, true
+		return answer
+	case casebook.Date:
+		return c.verifyDate(answer, quote)
+	default:
+	}
+	value, found := c.quotes.find(e.Value, quote)
+	if !found && q.item.Type == casebook.Number {
+		value, found = c.quotes.find(strings.Replace(e.Value, ".", ",", 1), quote)
+	}
+	if !found {
+		return c.reject(inventedValue)
+	}
+	answer.value, answer.at = c.doc.Text[value.Start:value.End], value.Start
+	quantity, test, measured := c.quantityAt(value)
+	switch {
+	case q.item.Type == casebook.Number && !measured:
+		return c.reject(notOfItsType)
+	case q.item.Type == casebook.Number:
+		return numberCandidate(answer, q, quantity, test)
+	case q.item.Type == casebook.Result && measured:
+		answer.detail.Comparator, answer.detail.Unit = quantity.Comparator, quantity.UnitName
+		if quantity.Shape == extract.Single && quantity.Other == 0 {
+			answer.detail.Number = &quantity.First
+		}
+	}
+	return answer
+}
+
+func (c *consultation) reject(reason string) candidate {
+	c.rejected++
+	return candidate{withheld: reason, at: -1}
+}
+
+func (c *consultation) quoted(value string, quote llm.Passage) candidate {
+	return candidate{
+		value: value, confidence: sureQuoted, rank: rankStated, at: quote.Start, sentence: c.quotes.line(quote),
+		detail: casebook.Detail{Evidence: []casebook.Evidence{c.doc.Quote(quote.Start, quote.End)}, Date: c.doc.Meta[casebook.MetaDate]},
+	}
+}
+
+func withPresence(c candidate, item *casebook.Item, course string) candidate {
+	modality := casebook.Actual
+	switch c.firm = true; c.value {
+	case probably:
+		c.value, c.rank, c.confidence, c.firm, modality = casebook.Yes, rankHedged, sureInferred, false, casebook.Hedged
+	case casebook.No:
+		c.rank = rankDenied
+	}
+	if item.Type == casebook.YesNo {
+		c.set(casebook.AttrModality, modality)
+		if permanence := map[string]string{chronic: casebook.Permanent, temporary: casebook.Finite}[course]; permanence != "" {
+			c.set(casebook.AttrPermanence, permanence)
+		}
+	}
+	return c
+}
+
+// quantityAt reads the number at a place as the rules do, with the comparator and unit that a model may have left out.
+func (c *consultation) quantityAt(value llm.Passage) (extract.Quantity, *vocab.Concept, bool) {
+	a := c.analysis
+	if a == nil {
+		return c.quantityWithoutPack(value)
+	}
+	r := a.TokensAt(value.Start, value.End)
+	var quantity extract.Quantity
+	var test *vocab.Concept
+	for _, v := range a.ValuesIn(a.Sentences[a.SentenceAt(r.From)].Range) {
+		if v.Overlaps(r) && quantity.Shape == extract.Worded {
+			quantity = v.Quantity
+		}
+	}
+	for _, m := range a.MeasurementsIn(r) {
+		if m.Shape != extract.Worded {
+			quantity, test = m.Quantity, m.Test
+		}
+	}
+	// The model may have chosen one half of "120/80".
+	if half, err := strconv.ParseFloat(c.doc.Text[value.Start:value.End], 64); err == nil && quantity.Shape == extract.Ratio {
+		quantity.Shape, quantity.First = extract.Single, half
+	}
+	return quantity, test, quantity.Shape != extract.Worded
+}
+
+// quantityWithoutPack reads the digits and the unit, which are alike in all languages. Only the decimal mark is not.
+func (c *consultation) quantityWithoutPack(value llm.Passage) (extract.Quantity, *vocab.Concept, bool) {
+	const thousands = 3
+	before := strings.TrimRight(c.doc.Text[:value.Start], " ")
+	written := before[len(strings.TrimRight(before, "<>=≤≥")):] + c.doc.Text[value.Start:value.End]
+	a, err := c.analyzer.AnalyzeLabel(strings.ReplaceAll(written, ",", "."), "en")
+	if err != nil {
+		return extract.Quantity{}, nil, false
+	}
+	values := a.ValuesIn(extract.Range{To: len(a.Tokens)})
+	if len(values) != 1 || values[0].Shape == extract.Worded {
+		return extract.Quantity{}, nil, false
+	}
+	quantity := values[0].Quantity
+	if groups := digitGroups(written); len(groups) > 1 && len(groups[1]) == thousands && groups[0] != "0" {
+		quantity.Other = quantity.First * 1000
+	}
+	return quantity, nil, true
+}
+
+func digitGroups(s string) []string {
+	return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsDigit(r) })
+}
+
+// verifyDate accepts a date only if the quotation can be read in no other way.
+func (c *consultation) verifyDate(answer candidate, quote llm.Passage) candidate {
+	date := answer.value
+	if !slices.ContainsFunc([]string{time.DateOnly, "2006-01", "2006"}, func(layout string) bool {
+		_, err := time.Parse(layout, date)
+		return err == nil
+	}) {
+		return c.reject(notOfItsType)
+	}
+	answer.firm, answer.detail.Date = true, date
+	var known []extract.Date
+	if a := c.analysis; a != nil {
+		r := a.TokensAt(quote.Start, quote.End)
+		known = slices.DeleteFunc(slices.Clone(a.Dates), func(d extract.Date) bool { return !d.Overlaps(r) })
+	}
+	for _, d := range known {
+		if d.ISO != "" && (strings.HasPrefix(date, d.ISO) || strings.HasPrefix(d.ISO, date)) {
+			answer.value, answer.detail.Date = d.ISO, d.ISO
+			return answer
+		}
+	}
+	written, ambiguous := writesDate(c.doc.Text[quote.Start:quote.End], date)
+	switch {
+	case ambiguous || slices.ContainsFunc(known, func(d extract.Date) bool { return d.ISO == "" }):
+		answer.withheld = ambiguousDate
+	case !written || len(known) > 0:
+		return c.reject(inventedValue)
+	}
+	return answer
+}
+
+// writesDate reports whether a text has the year and the day of a date in digits, and whether day and month could be swapped.
+func writesDate(s, date string) (written, ambiguous bool) {
+	const lastMonth = 12
+	var numbers, parts []int
+	for _, group := range digitGroups(s) {
+		number, _ := strconv.Atoi(group)
+		numbers = append(numbers, number)
+	}
+	for _, group := range digitGroups(date) {
+		number, _ := strconv.Atoi(group)
+		parts = append(parts, number)
+	}
+	year := slices.Index(numbers, parts[0])
+	if year < 0 || len(date) < len(time.DateOnly) {
+		return year >= 0, false
+	}
+	month, day := slices.Index(numbers, parts[1]), slices.Index(numbers, parts[2])
+	return day >= 0, day >= 0 && month >= 0 && month != day && parts[2] <= lastMonth && year > month
+}
