@@ -115,6 +115,9 @@ func (m *clueMaker) learnWords(name string, k kind, flags clue, all bool) {
 		case !all && (ordinary || len(fold) < 3 || is&(eponym|region) != 0 || shape&capital == 0 && flags&confirmed == 0):
 		default:
 			made := clue(k) | flags
+			if k == kindAddress || k == kindInstitution && is&place != 0 {
+				made = clue(kindPlace) | flags
+			}
 			if !ordinary && (k == kindName || shape&capital == 0) {
 				made |= anyCase
 			}

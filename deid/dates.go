@@ -19,6 +19,8 @@ func (n *note) date(i int) {
 		n.wordedDate(i)
 	} else if end := n.numericDateEnd(i); end > 0 {
 		n.addDate(i, n.timeEnd(end))
+	} else if isYear(n.integer(i)) && n.symbol(i-1, "/.") && n.glued(i) && n.has(i-2, capital) && n.free(i-2) && romanMonth(n.fold(i-2)) > 0 {
+		n.add(i-2, i+1, kindDate)
 	}
 }
 
@@ -87,7 +89,7 @@ func (n *note) numericDateEnd(i int) int {
 		switch {
 		case isYear(first) && isDayAndMonth(second, third), isYear(third) && isDayAndMonth(first, second):
 			return end
-		case len(fields[2]) == 2 && isDayAndMonth(first, second) && !n.quantity(end) && (!n.glued(end) || !n.symbol(end, separator) || !n.digits(end+1) || separator == "-" && n.symbol(end+2, "-")):
+		case len(fields[2]) == 2 && isDayAndMonth(first, second) && !n.quantity(end) && (separator != "-" || !n.has(i-1, term) || max(first, second, third) > 10) && (!n.glued(end) || !n.symbol(end, separator) || !n.digits(end+1) || separator == "-" && n.symbol(end+2, "-")):
 			return end
 		}
 		return 0
@@ -108,6 +110,8 @@ func (n *note) numericDateEnd(i int) int {
 		if (!n.has(i, measured) || fields[1][0] == '0') && (introduced && !n.has(i-1, letter) || fields[1][0] == '0' || end > i+1 || !n.capitalised(end+1) && n.sameLine(end+1) || n.has(i, opening)) {
 			return end + 1
 		}
+	case separator == "/" && !n.has(i, measured) && (fields[1][0] == '0' && len(fields[0]) == 2 || !n.lex.dayFirst && second > 12 && second%5 != 0 && second != 24 && !n.word(end)):
+		return end // unlike a score out of 15, 20 or 30
 	case separator == "/" && (introduced && (first > second || second > 5) || n.has(i, opening) && n.symbol(end, ":")) && !n.has(i, measured):
 		return end
 	}
@@ -148,7 +152,7 @@ func (n *note) wordedDate(i int) {
 		}
 	}
 	at = n.skip(to, dateLink, ".,/-'")
-	dated := isYear(n.integer(at)) && n.near(at) && !n.quantity(at+1) ||
+	dated := isYear(n.integer(at)) && n.near(at) && !n.quantity(at+1) && n.numericDateEnd(at) <= at+3 ||
 		len(n.fold(at)) == 2 && n.digits(at) && !n.symbol(at+1, ":") && !n.quantity(at+1) && (n.glued(at) || from < i && at == to && n.sameLine(at))
 	if dated {
 		to = at + 1
@@ -174,7 +178,7 @@ func (n *note) addDate(from, to int) {
 	if n.is(end, dateCue) && n.is(end-1, dateUntil) {
 		end--
 	}
-	if !n.is(end, dateUntil) || !n.digits(from) {
+	if !n.is(end, dateUntil) && !n.symbol(end, "-") || !n.digits(from) {
 		return
 	}
 	for day := end - 1; day >= end-3; day-- {

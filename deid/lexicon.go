@@ -29,10 +29,14 @@ const (
 	eponymAfter
 	eponymBefore
 	title
+	wholeTitle // not a short form, so a dot after it ends the sentence
 	role
 	nameField
 	afterName
+	personVerb
+	conjunction
 	particle
+	shortName // an initial of several letters, such as Chr.
 	connector
 	saint
 	institution
@@ -70,7 +74,8 @@ const (
 var traitLists = map[string]trait{
 	"male": male, "female": female, "family": family, "ambiguous": ambiguous, "place": place, "region": region,
 	"ordinary": ordinary, "generic": generic | ordinary, "eponym": eponym, "eponym.after": eponymAfter, "eponym.before": eponymBefore,
-	"title": title, "role": role, "name.field": nameField, "name.after": afterName, "particle": particle,
+	"title": title, "title.word": title | wholeTitle, "name.verb": personVerb, "and": conjunction,
+	"role": role, "name.field": nameField, "name.after": afterName, "particle": particle, "initial": shortName,
 	"connector": connector, "saint": saint, "institution": institution, "institution.before": institutionCue,
 	"place.before": placeCue, "place.preposition": placePreposition, "address.field": addressField,
 	"street.before": streetBefore, "street.after": streetAfter, "address.part": addressPart,
@@ -129,7 +134,7 @@ func compile(z *extract.Analyzer, code string) (*lexicon, error) {
 		dottedDates:  len(lists["date.dotted"]) > 0,
 		capitalNouns: len(lists["capital.nouns"]) > 0, dayFirst: pack.Setting("date.order") == "day first",
 	}
-	for _, name := range []string{"month", "unit"} {
+	for _, name := range []string{"month", "unit", "and"} {
 		lists[name] = append(slices.Clone(pack.Entries(name)), lists[name]...)
 	}
 	for _, e := range lists["month"] {

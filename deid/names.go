@@ -9,7 +9,11 @@ const (
 	fielded           // and for the rest of the field
 )
 
-const mostNameWords = 6
+const (
+	mostNameWords = 6
+	// shortNoun is the length beyond which an unknown German word is more likely a compound than a first name.
+	shortNoun = 9
+)
 
 // wordEnd passes over a word with what is joined to it: Smith-Jones, O'Brien, or the rest of it on the next line.
 func (n *note) wordEnd(i int) int {
@@ -42,7 +46,7 @@ func (n *note) possessiveEnd(i int) int {
 // initialEnd returns the end of an initial with its dot, or zero.
 func (n *note) initialEnd(i int) int {
 	switch {
-	case !n.has(i, letter) || !n.has(i, capital) || !n.free(i):
+	case !n.has(i, letter) && (!n.is(i, shortName) || !n.symbol(i+1, ".")) || !n.has(i, capital) || !n.free(i) || n.is(i, idCue) && n.wide(i):
 		return 0
 	case n.symbol(i+1, ".") && n.glued(i+1):
 		return n.pastHyphen(i + 2)
@@ -80,6 +84,8 @@ func (n *note) continues(i int, s nameSoFar) bool {
 		return true
 	case n.is(i, structural|streetBefore) && (!n.is(i, person) || n.is(i, foreign) || s.words > 0 && !s.open) || n.fieldLabel(i) && (s.words > 0 && !s.open || n.common(i)):
 		return false
+	case s.words > 0 && n.wide(i) && n.common(i) && !n.is(i, person):
+		return false
 	case !n.has(i, capital):
 		lowerCase := s.words == 0 || !n.has(s.last, capital)
 		return lowerCase && n.sameLine(i) && (n.listed(i, person) || s.certainty == fielded && !n.grammar(i) && (s.words == 0 || n.is(i, person) || !n.common(i)) ||
@@ -87,7 +93,7 @@ func (n *note) continues(i int, s nameSoFar) bool {
 	case n.listed(i, person):
 		return true
 	case s.words == 0 && s.certainty > guessed:
-		return n.is(i, person) || !n.grammar(i) && (!n.common(i) || n.sameLine(i) && (!n.has(i, term) || !n.has(i, upper)))
+		return n.is(i, person) || !n.common(i) || n.sameLine(i) && (!n.has(i, upper) || !n.has(i, term) && !n.grammar(i)) && (!n.grammar(i) || !s.afterInitial)
 	case n.grammar(i):
 		return s.open && !s.afterInitial && n.sameLine(i) && n.is(i, family) && !n.is(i, foreign)
 	case !n.sameLine(i) || s.afterInitial:
@@ -101,7 +107,8 @@ func (n *note) continues(i int, s nameSoFar) bool {
 	case s.open:
 		return !n.common(i) || !n.has(i, upper|term) && !n.is(i, generic|month) && (!n.lex.capitalNouns || s.certainty == titled)
 	}
-	return !n.common(i) && (!n.lex.capitalNouns || s.words == 1 && !n.is(s.last, family) && !n.word(n.wordEnd(i)))
+	return !n.common(i) && (!n.lex.capitalNouns || s.words == 1 && !n.is(s.last, family) &&
+		(!n.word(n.wordEnd(i)) || n.match(i+1, personVerb|birthCue) > 0 || hasEnding(n.fold(i), n.lex.familyEndings)))
 }
 
 // nameEnd returns the end of the name that starts at token i, which is i if none does.
@@ -139,86 +146,6 @@ func (n *note) nameEnd(i int, c certainty) int {
 	return end
 }
 
-// titlesEnd passes over a run of titles such as "Prof. Dr. med.".
-func (n *note) titlesEnd(i int) int {
-	for limit := i + 12; i < limit; {
-		end := n.match(i, title)
-		if end == 0 || !n.near(i) && i > limit-12 {
-			break
-		}
-		i = n.past(n.past(end, "."), "-/")
-	}
-	return i
-}
-
-// introducedName finds the name after a title, or in a field such as "Surname:".
-func (n *note) introducedName(i int) {
-	if end := n.match(i, nameField); end > 0 {
-		at := n.skip(end, 0, ".")
-		if n.symbol(at, ":=|") || n.inside(at) && n.Doc.Text[n.Tokens[at].Start-1] == '\t' {
-			at = n.skip(at, 0, ":=|*_\"")
-			at = n.titlesEnd(at)
-			// "Patient:" also opens plain sentences, and "Drug name:" is nobody's.
-			strict := !n.is(end-1, role) && (!n.word(i-1) || !n.sameLine(i) || !n.common(i-1) || n.is(i-1, role))
-			switch {
-			case !n.near(at) || n.fieldLabel(at) || n.has(at, drug):
-			case strict && (n.sameLine(at) || !n.common(at)), n.listed(at, person), n.capitalised(at) && (n.is(at, person) && !n.grammar(at) || !n.common(at)):
-				n.add(at, n.nameEnd(at, fielded), kindName)
-			case n.initialEnd(at) > at+1:
-				n.add(at, n.nameEnd(at, titled), kindName)
-			}
-			return
-		}
-	}
-	at := n.titlesEnd(i)
-	if at == i || !n.near(at) || n.digits(i-1) && n.sameLine(i) && !n.has(i, capital) || n.glued(i) && n.symbol(i-1, "/") {
-		return
-	}
-	// MR, MS and DR are also a scan and diseases, and a title with a dot may end a sentence.
-	doubtful := n.has(i, upper) && len(n.fold(i)) <= 3 && at <= i+2 || n.is(i, ambiguous) || n.symbol(at-1, ".") && len(n.fold(at-2)) > 5
-	switch {
-	case doubtful && n.common(at) && n.initialEnd(at) <= at+1 && !n.is(at, particle) && (!n.is(at, person) || n.grammar(at)) &&
-		(n.has(i, upper) || n.has(at, term|upper|opening) || n.grammar(at)):
-	case n.has(at, capital) || n.is(at, particle) || n.listed(at, person):
-		n.add(at, n.nameEnd(at, titled), kindName)
-	case !doubtful && n.word(at) && n.free(at) && n.sameLine(at) && !n.grammar(at) && (n.is(at, person) && !n.is(at, foreign) || !n.common(at) && n.caseless(at)):
-		n.add(at, max(n.wordEnd(at), n.nameEnd(at, titled)), kindName)
-	}
-}
-
-// caseless reports whether the writer uses no capitals around a token, so that their lack means nothing.
-func (n *note) caseless(i int) bool {
-	const window = 25
-	for k := max(0, i-window); k < i+window; k++ {
-		if n.capitalised(k) && !n.has(k, upper) {
-			return false
-		}
-	}
-	return true
-}
-
-// relative finds the name after a word such as "daughter", "nurse" or "signed by".
-func (n *note) relative(i int) {
-	end := n.match(i, role)
-	if end == 0 {
-		return
-	}
-	at := n.skip(end, 0, ",:(\"")
-	if len(n.fold(end-1)) <= 4 && n.is(end-1, ambiguous) {
-		at = n.past(at, ".")
-	}
-	if !n.near(at) || !n.free(at) || n.eponymous(at, n.wordEnd(at)) || n.dosed(n.wordEnd(at)) {
-		return
-	}
-	name := n.is(at, person) && !n.is(at, structural) && !n.has(at, term) && (!n.grammar(at) || !n.has(at, upper) && at == end && n.sameLine(at)) && !n.is(at, foreign)
-	unknown := n.strange(at) && !n.has(at, upper) && n.sameLine(at) && !n.is(at, eponym) && !n.fieldLabel(at) &&
-		(!n.lex.capitalNouns || !n.word(at+1) || n.strange(at+1) || !n.grammar(i-2) && !n.has(at+1, capital) && !n.grammar(i-1) || n.is(i, title))
-	initials := n.initialEnd(at) > at+1 && n.sameLine(at) && (len(n.fold(at)) > 1 || n.has(at+2, capital) && !n.common(at+2) || n.initialEnd(at+2) > 0)
-	if n.listed(at, person) && (!n.is(at, eponym) || at == end || n.is(at, given)) || n.capitalised(at) && name || unknown || initials {
-		n.add(at, n.nameEnd(at, guessed), kindName)
-	}
-}
-
 // eponymous reports whether the words around a name make it that of a disease, sign, scale or tool.
 func (n *note) eponymous(from, to int) bool {
 	at := n.possessiveEnd(to)
@@ -230,7 +157,7 @@ func (n *note) eponymous(from, to int) bool {
 			break
 		}
 	}
-	if n.listed(from, given) && !n.is(from, eponym) {
+	if n.listed(from, person) && !n.is(from, eponym|foreign) {
 		return false
 	}
 	before := from
@@ -260,7 +187,7 @@ func (n *note) name(i int) {
 	if n.is(i, structural) && !n.is(i, given) || n.glued(i) && (n.digits(i-1) || n.symbol(i-1, "-/") && n.has(i-2, term)) || n.glued(i+1) && n.digits(i+1) && !n.listed(i, person) {
 		return
 	}
-	if n.common(i) && !n.is(i, person) && !n.has(i, letter) && !n.is(i, particle) {
+	if n.common(i) && !n.is(i, person|particle) && n.initialEnd(i) == 0 {
 		return
 	}
 	end := n.nameEnd(i, guessed)
@@ -285,7 +212,7 @@ func (n *note) tally(from, to int) (t tally) {
 		}
 	}
 	for i := from; i < to; i++ {
-		if n.has(i, letter) {
+		if n.has(i, letter) || n.is(i, shortName) {
 			count(&t.initials, n.symbol(i+1, ".") && n.has(i, capital))
 		} else if n.has(i, capital) {
 			surname := hasEnding(n.fold(i), n.lex.familyEndings) && !n.common(i) && (!n.has(i, opening|upper) || to > from+1)
@@ -300,27 +227,49 @@ func (n *note) tally(from, to int) (t tally) {
 	return t
 }
 
+// pastBrackets passes over a short remark in brackets.
+func (n *note) pastBrackets(i int) int {
+	for at := i + 1; n.symbol(i, "(") && at < i+8; at++ {
+		if n.symbol(at, ")") {
+			return at + 1
+		}
+	}
+	return i
+}
+
+// agedAt reports whether an age follows a name: ", 54 years" or "is a 54-year-old".
+func (n *note) agedAt(i int) bool {
+	at := n.past(i, ",(")
+	for at < i+3 && n.grammar(at) && !n.is(at, dateCue|conjunction) {
+		at++
+	}
+	unit := n.match(n.past(at+1, "-"), ageAfter)
+	return at > i && n.digits(at) && unit > 0 && (n.symbol(i, ",(") || at > i+1 && n.is(i, filler))
+}
+
 func (n *note) looksLikeName(from, to int) bool {
 	t := n.tally(from, to)
 	after := n.skip(to, 0, ",(")
-	followed := n.match(after, afterName|birthCue) > 0 && n.sameLine(after) || n.symbol(to, ",(") && n.digits(after) && n.match(n.past(after+1, "-"), ageAfter) > 0
+	followed := n.match(after, afterName|birthCue) > 0 && n.sameLine(after) || n.agedAt(to) ||
+		n.match(n.pastBrackets(to), personVerb) > 0 && n.sameLine(to) && !n.grammar(from-1) && (!n.lex.capitalNouns || t.words > 1)
+	joined := n.is(from-1, conjunction) && n.has(from-2, nameEnd) && n.sameLine(from) && !n.lex.capitalNouns
 	fullName := t.words > 1 && n.listed(from, given) && !n.is(from, eponym)
 	switch {
 	case t.words == 0:
 		return t.initials > 0 && followed && to > from+1 && (t.initials > 1 || len(n.fold(from)) > 1)
 	case fullName:
 		return true
-	case n.eponymous(from, to) || n.dosed(to) && t.listed == 0 || n.common(from) && !n.is(from, person) && t.listed == 0 && !n.has(from, letter):
+	case n.eponymous(from, to) || n.dosed(to) && t.listed == 0 || n.common(from) && !n.is(from, person) && t.listed == 0 && n.initialEnd(from) == 0:
 		return false
 	case t.listed > 0:
 		return true
-	case followed && t.names+t.strange >= t.words && (t.upper == 0 || t.words > 1 || t.names > 0):
+	case (followed || joined) && t.names+t.strange >= t.words && (t.upper == 0 || t.words > 1 || t.names > 0):
 		return true
 	case t.words > 1 && n.is(from, given) && t.names+t.strange >= t.words && (t.upper == 0 || t.names > 1 || !n.common(from)):
 		return !n.grammar(from) || t.names > 1 || !n.has(from, opening)
 	case t.initials > 0 && t.upper == 0 && t.names+t.strange >= t.words && !n.matchBefore(from, drugCue):
 		// "Vitamin D. Next" has an initial too, so one that comes first must not follow a term.
-		return n.has(from, letter) && !n.has(from-1, term) && !n.digits(from-1) && !n.glued(from) && (t.names > 0 || !n.word(from-1) || n.grammar(from-1)) ||
+		return n.initialEnd(from) > 0 && !n.has(from-1, term) && !n.digits(from-1) && !n.glued(from) && (t.names > 0 || !n.word(from-1) || n.grammar(from-1)) ||
 			!n.has(from, letter) && !n.has(from, term) && (t.names > 0 || !n.has(from, opening))
 	}
 	return t.words > 1 && t.words <= 4 && t.names+t.strange >= t.words && t.upper < t.words && !n.lex.capitalNouns &&

@@ -24,6 +24,7 @@ const (
 	measured // lies in a result, dose or duration
 	taken
 	placeEnd  // is the last of a place, address or institution
+	nameEnd   // is the last of a name
 	inflected // is listed only in another form
 )
 
@@ -113,6 +114,8 @@ func (n *note) add(from, to int, kind kind) {
 	if r := (extract.Range{From: from, To: to}); !r.Empty() {
 		if n.flag(r, taken); kind == kindPlace || kind == kindAddress || kind == kindInstitution {
 			n.shapes[to-1] |= placeEnd
+		} else if kind == kindName {
+			n.shapes[to-1] |= nameEnd
 		}
 		start, end := n.Bytes(r)
 		n.found = append(n.found, finding{start, end, kind})
@@ -130,6 +133,15 @@ func (n *note) glued(i int) bool        { return n.inside(i) && n.Tokens[i].Gap 
 func (n *note) sameLine(i int) bool     { return n.inside(i) && n.Tokens[i].Gap <= text.Space }
 func (n *note) near(i int) bool         { return n.inside(i) && n.Tokens[i].Gap <= text.Line }
 func (n *note) integer(i int) int       { return number(n.fold(i)) }
+
+// wide reports whether a tab or several spaces stand before a token, as between the fields of a form.
+func (n *note) wide(i int) bool {
+	if i <= 0 || !n.sameLine(i) {
+		return false
+	}
+	gap := n.Doc.Text[n.Tokens[i-1].End:n.Tokens[i].Start]
+	return gap == "\t" || utf8.RuneCountInString(gap) > 1
+}
 
 // capitalised reports whether a token is a word of several letters that starts with a capital.
 func (n *note) capitalised(i int) bool { return n.has(i, capital) && !n.has(i, letter) }
@@ -208,7 +220,7 @@ func (n *note) common(i int) bool {
 	if !n.word(i) || n.hyphenated(i) && n.is(i, person) && !n.is(i, ambiguous) {
 		return !n.word(i)
 	}
-	const wordLists = ordinary | structural | eponymAfter | eponymBefore | month | unit | filler | addressPart
+	const wordLists = ordinary | structural | eponymAfter | eponymBefore | month | unit | filler | addressPart | dateCue
 	return n.grammar(i) || n.is(i, wordLists) || n.has(i, term) || n.lex.known[n.Words[i].Stem] || hasEnding(n.fold(i), n.lex.wordEndings)
 }
 
@@ -220,7 +232,7 @@ func (n *note) listed(i int, wanted trait) bool {
 	case n.is(i, foreign) || n.has(i, inflected):
 		return !n.common(i) && len(n.fold(i)) > 3 || !n.is(i, foreign) && !n.has(i, upper) && !n.common(i)
 	}
-	return !n.has(i, upper) || len(n.fold(i)) > 3 && (!n.lex.known[n.Words[i].Stem] || n.has(i-1, capital) || n.has(i+1, capital) || n.is(i, family))
+	return !n.has(i, upper) || len(n.fold(i)) > 3
 }
 
 // strange reports whether a capitalised word is one that neither the lists nor the note know as an ordinary word.

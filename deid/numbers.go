@@ -1,6 +1,9 @@
 package deid
 
-import "strings"
+import (
+	"net/netip"
+	"strings"
+)
 
 // longestCode bounds every walk along glued tokens, so that time stays linear on any text.
 const longestCode = 80
@@ -108,7 +111,7 @@ func (n *note) cuedNumber(i int) {
 	}
 	to, more := n.groupsEnd(c.to, kind == kindID)
 	least := 4
-	if n.symbol(from-1, ":#") || c.letters > 0 && c.digits > 0 {
+	if n.symbol(from-1, ":#") || c.letters > 0 && c.digits > 0 || kind == kindPhone && (n.has(i-1, taken) || n.has(i-2, taken)) {
 		least = 3
 	}
 	if c.digits+more < least || c.groups > 2 && n.numericDateEnd(start) == to || to == start+1 && isYear(n.integer(start)) && least == 4 {
@@ -133,6 +136,10 @@ func (n *note) longNumber(i int) {
 		}
 	}
 	c := n.codeAt(from)
+	if c.groups == 4 && c.digits > 5 && isIP(n.fold(i)) {
+		n.add(i, i+1, kindURL)
+		return
+	}
 	if c.to <= i || c.decimal && c.longest < 6 || n.quantity(i+1) || n.quantity(c.to) || n.symbol(from-1, "<>^") || n.has(i, term) {
 		return
 	}
@@ -176,6 +183,11 @@ func (n *note) afterResult(i int) bool {
 	return false
 }
 
+func isIP(s string) bool {
+	_, err := netip.ParseAddr(s)
+	return err == nil
+}
+
 func phoneOrID(phone bool) kind {
 	if phone {
 		return kindPhone
@@ -197,6 +209,9 @@ func (n *note) series(from, to int) bool {
 
 // oldestKept is the highest age that is too common to single anyone out.
 const oldestKept = 89
+
+// coldestFahrenheit is where 92F, a woman, gives way to a temperature.
+const coldestFahrenheit = 95
 
 func (n *note) age(i int) {
 	end := n.match(i, oldAge)
@@ -220,7 +235,7 @@ func (n *note) age(i int) {
 		before--
 	}
 	after := n.past(n.past(end, "-."), "-")
-	sex := n.has(after, letter) && n.has(after, capital) && n.symbol(after, "mf") && n.glued(after) && (n.has(i, opening) || n.grammar(i-1) && !n.has(i, measured) && n.word(after+1))
+	sex := n.has(after, letter) && n.has(after, capital) && n.symbol(after, "mf") && n.glued(after) && !n.has(i, measured) && (n.has(i, opening) || n.integer(i) < coldestFahrenheit || n.symbol(after, "m") || n.grammar(i-1) && !n.has(i, measured) && n.word(after+1))
 	apposition := n.symbol(i-1, "(,") && n.symbol(end, "),") && n.capitalised(i-2) && !n.common(i-2) && !n.has(i-2, upper)
 	if n.match(after, ageAfter) > 0 && n.near(after) || n.matchBefore(before, ageBefore) && !n.quantity(end) || sex || apposition {
 		n.add(i, end, kindAge)

@@ -29,7 +29,7 @@ func (n *note) properEnd(i int) int {
 			break
 		}
 		wrapped := word > i && (!n.sameLine(word) || !n.sameLine(at))
-		if wrapped && (n.common(word) && !n.is(word, institution) || n.is(word, title|given) && !n.is(word-1, saint|connector) || n.is(word, streetBefore)) ||
+		if wrapped && (word == at && !n.is(at-1, saint|connector) && !n.is(word, institution|place|streetAfter) && n.match(word+1, institution) == 0 && !n.is(i-1, institution) || n.common(word) && !n.is(word, institution) || n.is(word, title|given) && !n.is(word-1, saint|connector) || n.is(word, streetBefore)) ||
 			words > 0 && (n.has(word, upper) || n.lex.capitalNouns) && n.common(word) && !n.is(word, institution|place|saint) || words > 0 && n.is(word, streetBefore) {
 			break
 		}
@@ -53,7 +53,7 @@ func (n *note) properStart(i int) int {
 			word--
 		}
 		if !n.proper(word) || n.grammar(word) || !n.sameLine(at) && n.common(word) && !n.is(word, saint) ||
-			n.common(word) && !n.is(word, place|person|saint|institution) && (n.has(word, upper) && !n.has(i, upper) || n.has(word, opening) && n.is(word, role) || n.lex.capitalNouns && !n.glued(word+1)) {
+			n.common(word) && !n.is(word, place|person|saint|institution) && (n.has(word, upper) && !n.has(i, upper) || n.has(word, opening) && n.is(word, role) || n.lex.capitalNouns && !n.glued(word+1) && (!n.grammar(word-1) || n.has(word, term) || n.is(word, generic))) {
 			break
 		}
 		from, at = word, word
@@ -96,12 +96,12 @@ func (n *note) institution(i int) {
 		}
 		return
 	}
-	if len(n.fold(i)) <= 4 && end == i+1 && n.symbol(end, ".") && n.is(i, ambiguous) {
+	if len(n.fold(i)) <= 4 && end == i+1 && n.symbol(end, ".") && (n.is(i, ambiguous) || n.has(i, letter)) {
 		end++
 	}
 	from, to := n.properStart(i), end
 	at := n.skip(end, 0, "\"-")
-	if n.fold(at) == "«" {
+	if n.fold(at) == "«" || n.has(i, capital) && n.word(at) && !n.has(at, capital) && !n.grammar(at) && !n.is(at, connector|saint) && n.is(at+1, connector) && n.lex.dayFirst && n.sameLine(at) {
 		at++
 	}
 	if day := n.dayBefore(at + 2); day == at && n.is(at+2, month) {
@@ -164,6 +164,9 @@ func (n *note) cuedPlace(i int) {
 	if end := n.match(i, addressField); end > 0 && n.symbol(n.past(end, "."), ":") && (!n.grammar(i-1) || !n.sameLine(i)) {
 		from := n.skip(end, 0, ".:")
 		for at := from; at < from+40 && (n.sameLine(at) || at == from && n.near(at)) && !n.fieldLabel(at) && !n.symbol(at, ";|"); at++ {
+			if n.is(at, idCue|phoneCue|birthCue) && n.has(at, capital) && !n.has(at, letter) {
+				continue
+			}
 			if n.symbol(at, ".") && len(n.fold(at-1)) > 4 && !n.is(at-1, streetBefore) {
 				break
 			}
@@ -200,6 +203,9 @@ func (n *note) listedPlace(i int) {
 		return
 	}
 	introduced := n.matchBefore(i, placePreposition|placeCue) || n.symbol(i-1, ",(") && n.has(i-2, taken)
+	if !n.has(i, capital) && (!introduced || n.is(i, foreign) || end == i+1 && !n.listed(i, place)) {
+		return
+	}
 	if end == i+1 {
 		sure := n.listed(i, place) && !n.is(i, eponym) || introduced && !n.has(i, term) && (!n.has(i, upper) || !n.common(i)) && !n.is(i, foreign) && !n.grammar(i) && (!n.has(i, inflected) || !n.common(i))
 		partOfName := n.is(i, person) && !introduced || n.is(i, given) && n.nameEnd(i, guessed) > end || n.free(i-1) && n.sameLine(i) && (n.is(i-1, given) && n.has(i-1, capital) || n.initialEnd(i-2) == i && n.free(i-2))
@@ -237,7 +243,7 @@ func (n *note) likelyPlace(i int) {
 	}
 	switch {
 	case n.lex.capitalNouns:
-		if kind == kindPlace && !hasEnding(n.fold(at), n.lex.placeEndings) || n.common(at) {
+		if kind == kindPlace && !hasEnding(n.fold(at), n.lex.placeEndings) && !hasEnding(n.fold(to-1), n.lex.placeEndings) || n.common(at) {
 			return
 		}
 	case n.has(at, upper):
@@ -276,7 +282,7 @@ func (n *note) afterPlace(i int) {
 	case !n.sameLine(i) && !n.symbol(i+1, ","):
 	case n.has(i, upper) && len(n.fold(i)) == 2 && (n.is(i, region) && !n.word(i+1) || n.is(i, region) && before < i-1 || n.symbol(i-1, "(") && n.symbol(i+1, ")")):
 		n.add(i, i+1, kindPlace)
-	case before < i-1 && !n.has(i, upper) && n.proper(i) && (n.strange(i) || n.is(i, place)) && !n.lex.capitalNouns && !n.dosed(i+1):
+	case before < i-1 && !n.has(i, upper) && n.proper(i) && (n.is(i, place) || n.strange(i) && !n.lex.capitalNouns || !n.has(i, term) && !n.is(i, ordinary) && (!n.word(i+1) || !n.sameLine(i+1))) && !n.dosed(i+1):
 		n.add(i, n.properEnd(i), kindPlace)
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// kind is a class of identifier. Where findings overlap, the lower kind names them.
+// kind is a class of identifier.
 type kind uint8
 
 const (
@@ -56,7 +56,7 @@ var rules = []struct {
 	{try: (*note).institution, cues: institution | saint, capitals: true},
 	{try: (*note).cuedPlace, cues: addressField | placeCue},
 	{try: (*note).relative, cues: role},
-	{try: (*note).listedPlace, capitals: true},
+	{try: (*note).listedPlace, cues: place, capitals: true},
 	{try: (*note).name, cues: given, capitals: true},
 	{try: (*note).likelyPlace, cues: placePreposition | institutionCue},
 	{try: (*note).dateline, capitals: true},
@@ -83,10 +83,10 @@ func (n *note) applyRules() {
 	}
 }
 
-// merge sorts findings and joins those that overlap. The longer one gives the kind.
+// merge sorts findings and joins those that overlap. The longer one gives the kind, or else the earlier.
 func merge(found []finding) []finding {
-	slices.SortFunc(found, func(a, b finding) int {
-		return cmp.Or(a.Start-b.Start, b.End-a.End, int(a.Kind)-int(b.Kind))
+	slices.SortStableFunc(found, func(a, b finding) int {
+		return cmp.Or(a.Start-b.Start, b.End-a.End)
 	})
 	merged := found[:0]
 	for _, f := range found {

@@ -59,12 +59,12 @@ func (n *note) street(i int) {
 		if to == at && n.is(at, connector) && n.digits(at+1) || n.digits(at) && n.is(at+1, month|connector) {
 			to = n.properEnd(at + 2)
 		}
-		if !n.is(i, ambiguous) || n.listed(at, person|place) {
+		if !n.is(i, ambiguous) || n.listed(at, person|place) || !n.lex.capitalNouns && !n.common(at) && n.digits(at+1) {
 			to = max(to, n.wordsToNumber(at))
 		}
 		house := n.houseEnd(to)
 		numbered := house > to || n.houseStart(i) < i
-		if to > at && n.near(at) && (numbered && (!n.is(i, ambiguous) || !n.has(at, upper|term) && !n.dosed(to)) || n.distinctive(at, to, -1) && (!n.is(i, ambiguous) || n.listed(to-1, person|place))) {
+		if to > at && n.near(at) && (numbered && (!n.is(i, ambiguous) || !n.has(at, term) && !n.dosed(to) && (!n.word(house) || !n.sameLine(house) || n.has(at, capital) && (!n.lex.capitalNouns || n.grammar(house)))) || n.distinctive(at, to, -1) && (!n.is(i, ambiguous) || n.listed(to-1, person|place))) {
 			from := i
 			if house == to {
 				from = n.houseStart(i)
@@ -80,7 +80,7 @@ func (n *note) street(i int) {
 	from, end := n.properStart(i), i+1
 	if n.is(i-1, ordinalEnding) && n.digits(i-2) {
 		from = n.properStart(i - 2)
-	} else if !n.has(i, capital) && n.word(i-1) && !n.common(i-1) {
+	} else if !n.has(i, capital) && n.word(i-1) && !n.grammar(i-1) && (!n.common(i-1) || !n.is(i, ambiguous)) {
 		from = i - 1
 	}
 	if len(n.fold(i)) <= 4 || strings.HasSuffix(n.fold(i), "str") {
@@ -96,6 +96,17 @@ func (n *note) street(i int) {
 	case numbered && (start < from || !n.is(i, title|saint)), !n.is(i, ambiguous|title|saint) && !compound && n.distinctive(from, i, i), compound && len(n.fold(i)) > 8 && n.is(i-1, ^trait(0)) && n.matchBefore(i-1, placeCue|placePreposition) && !n.common(i):
 		n.add(start, house, kindAddress)
 	}
+}
+
+// phraseStart goes back over the first words of a street such as "Hinter der Mühle" or "Na Výsluní".
+func (n *note) phraseStart(i int) int {
+	start := i
+	for at := i - 1; at > i-4 && n.word(at) && n.free(at) && n.sameLine(at+1); at-- {
+		if n.has(at, capital) && !n.is(at, structural) && (!n.word(at-1) || !n.sameLine(at) || at == i-1) {
+			start = at
+		}
+	}
+	return start
 }
 
 // postcodeEnd returns the end of what has the shape of a postcode, or zero.
@@ -151,10 +162,7 @@ func (n *note) postcode(i int) {
 			start = min(n.properStart(from-1), from-1)
 		}
 		if (n.digits(from) || n.match(from, addressPart) > from+1) && start < from && n.has(start, capital) && n.free(start) {
-			if n.has(start-1, capital) && n.grammar(start-1) && n.free(start-1) {
-				start-- // Czech streets start with a preposition
-			}
-			n.add(start, house, kindAddress)
+			n.add(n.phraseStart(start), house, kindAddress)
 			break
 		}
 	}

@@ -1,0 +1,77 @@
+package deid
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/unicode/norm"
+
+	"casebook"
+)
+
+// Each case has its identifiers in «guillemets», and is read as a note of its own.
+var ruleCases = map[string][]string{
+	"en": {
+		"«Xiomara Quintanilla» presented with cough. «Quintanilla» was febrile.",
+		"«Zephyrine» is a 54-year-old teacher. «Ozias» denies pain.",
+		"PATIENT «JOHN SMITH» WAS SEEN BY DR «BAKER» AT «MERCY HOSPITAL» ON «MAY 5» FOR CHEST PAIN.",
+		"Mr. «Parkinson» has Parkinson's disease. Mrs. «Down» has Down syndrome. Ms «He» came.",
+		"Seen by «A. Blum», RN and «Blessing Chukwu» NP. Drs. «Ito» and «Vance» agree.",
+		"«BROWN,MARY» «92»F. Age: «94». She is «101». A «ninety-three»-year-old man. An 89-year-old man. Temp 101F.",
+		"Call «555.123.4567» ext «221», or «(617) 555-0199», or «+44 20 7946 0958», or «6175550199».",
+		"IP «192.168.1.20», «john_doe99@mail.co.uk», «http://x.org/a?b=1», SSN «123 45 6789».",
+		"Seen «5-Mar-21», «05MAR2021», «March '21», «Sept. 3rd», «2021/03/05», «20210305», «2021-03-05T10:22:00Z», «3/2021» and «12/26».",
+		"Lives at «742 Evergreen Terrace Apt 3B», «Springfield», «IL» «62704», and at «10 downing street», «london».",
+		"Name: «Ng Wai Kit»\nSurname    «Featherstonehaugh»\nFirst name - «Ignatius»\nPatient: «Cook Adam»\nDrug name: Aspirin",
+		"Mr «Feather-\nstone» is well. «Featherstone» left with Dr.\n«Hope Long».",
+		"«Jake Thompson» has a positive Thompson test. «Garcia»'s tumor grew. Wells 3, Murphy negative.",
+		"Mental Health: stable. General Surgery consulted. Normal Sinus Rhythm. Started Lopressor, Coreg and Imdur. May take Advil.",
+		"Hb 9.1 g/dl, 1-0-1, 120/80, T2N0M0, I25.10, 100000 IU, 2019-2021, 1:1000, 5/5 strength, MoCA 12/30, white blood cell 12,000/mm3.",
+		"She has MS. She had MR Angiography for E. coli sepsis in 2021, and takes vitamin D. Hepatitis B. Next visit soon.",
+	},
+	"cs": {
+		"Pac. «Vomáčka» přijat. «Vomáčkovi» podán Ringer. S «Vomáčkou» hovořeno. «VOMÁČKOVÁ» a «vomáčka».",
+		"«Jan Němec», nar. «1950». «Němcovi» bylo lépe. «Pavla Černého» vyšetřil MUDr. «Malý», malý výpotek.",
+		"«Hlavsa Kryšpín» «650101/1234» přeložen z «Rumburka» do «FN Motol», na ARO. Dle sestry «Bílé».",
+		"Alzheimerova choroba, Downův syndrom, m. Bechtěrev, Holterovo monitorování, Romberg III, Apgar 9-10-10, K 4.2. Tritace 5 mg 1-0-0.",
+		"Dne «5.3.» kontrola, «12/2019» CMP, «III/2020», «5.III.2020», «3».-«5.6.2022», «95»letý.",
+	},
+	"de": {
+		"Hr. «Wunderlich» klagt über Schmerzen. Fr. «Klein» Blut abgenommen. Herr «Müller», auch «MUELLER».",
+		"Eine Frau Mitte vierzig. 45-jährige Frau. Schmerzen seit gestern. Am Abend 2 Tabletten. Zum Ausschluss 2 Proben.",
+		"«Kunigunde Zwiebelhofer» stellte sich vor. Mit ihrer Tochter «Swantje» aus «Oberammergau», «Goethestr. 5».",
+	},
+	"es": {"Dña. «Nekane», NIE «X1234567L», vive en «Villarrobledo» («Albacete»). Por vía oral 2 veces. Hb de 9.1. Fuerza de 5/5."},
+	"fr": {"M. «DUPONT Jean» et le Dr «Le Bras», «3 place de l'Église». Mise en place de 2 drains. Maladie de Crohn."},
+	"it": {"Sig. «D'Amico», «RSSMRA80A01H501U», «95»enne, «via garibaldi 12», «Forlimpopoli» («FC»). Per via endovenosa 2 g. Terapia a domicilio: Pariet."},
+}
+
+func bracketed(doc *casebook.Document) string {
+	var out strings.Builder
+	done := 0
+	for _, s := range doc.Spans {
+		out.WriteString(doc.Text[done:s.Start] + "«" + doc.Text[s.Start:s.End] + "»")
+		done = s.End
+	}
+	return out.String() + doc.Text[done:]
+}
+
+func TestRules(t *testing.T) {
+	spellings := map[string]func(string) string{
+		"as written":     func(s string) string { return s },
+		"decomposed":     norm.NFD.String,
+		"CRLF":           strings.NewReplacer("\n", "\r\n").Replace,
+		"word-processed": strings.NewReplacer(" ", "\u00a0", "'", "’").Replace,
+	}
+	for code, cases := range ruleCases {
+		for name, spell := range spellings {
+			for _, want := range cases {
+				want = spell(want)
+				doc := &casebook.Document{ID: "n", Lang: code, Text: strings.NewReplacer("«", "", "»", "").Replace(want)}
+				if got := bracketed(deidentify(t, Options{Mode: Mark}, doc)[0]); got != want {
+					t.Errorf("%s, %s:\n got %s\nwant %s", code, name, got, want)
+				}
+			}
+		}
+	}
+}
