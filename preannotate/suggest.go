@@ -54,14 +54,21 @@ func suggest(doc *casebook.Document, f *finder, drafts []draft, tagged []caseboo
 	for i, span := range tagged {
 		drafts = append(drafts, draft{start: span.Start, end: span.End, label: span.Label, tagged: &tagged[i]})
 	}
-	slices.SortStableFunc(drafts, func(a, b draft) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	order := make([]int32, len(drafts))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int {
+		return cmp.Or(drafts[a].start-drafts[b].start, drafts[b].end-drafts[a].end, int(a-b))
+	})
 	ids := newIDs(doc)
 	own := len(doc.Spans)
 	doc.Spans = append(make([]casebook.Span, 0, own+len(drafts)), doc.Spans...)
 	// spanOf holds the span of each find; both count from one.
 	spanOf := make([]int32, len(f.finds)+1)
 	var open []int
-	for _, d := range drafts {
+	for _, i := range order {
+		d := &drafts[i]
 		// Of two spans with one label that overlap, the model's stays, or else the longer.
 		open = slices.DeleteFunc(open, func(i int) bool { return doc.Spans[i].End <= d.start })
 		at := len(doc.Spans)
@@ -81,7 +88,16 @@ func suggest(doc *casebook.Document, f *finder, drafts []draft, tagged []caseboo
 			spanOf[d.find] = int32(at + 1)
 		}
 	}
-	doc.Relations = slices.Clip(doc.Relations)
+	link(doc, f, spanOf, ids)
+}
+
+// link adds a relation for each find that belongs to another, if both have a span.
+func link(doc *casebook.Document, f *finder, spanOf []int32, ids *idSource) {
+	owned := 0
+	for n := range f.finds {
+		owned += min(f.finds[n].owner, 1)
+	}
+	doc.Relations = slices.Grow(slices.Clip(doc.Relations), owned)
 	for n := range f.finds {
 		found := &f.finds[n]
 		if from, to := spanOf[n+1], spanOf[found.owner]; found.owner != 0 && from != 0 && to != 0 && from != to {
@@ -112,7 +128,7 @@ func linkFrom(k kind) string {
 	return ""
 }
 
-func (d draft) span(f *finder) casebook.Span {
+func (d *draft) span(f *finder) casebook.Span {
 	span := casebook.Span{Label: d.label, Start: d.start, End: d.end, Provenance: suggested}
 	switch {
 	case d.tagged != nil:
