@@ -64,6 +64,9 @@ func (n *reading) diagnosisCandidates() (present, earlier []candidate) {
 		if d.Concept == nil || d.Concept.Kind != vocab.Disease || n.overlapping(at, roleCondition|roleDetail|roleProcedure) != nil {
 			continue
 		}
+		if site := n.overlapping(at, roleBodyPart); site != nil && site.holds(at) {
+			continue // the annotators read these words as a body part
+		}
 		c := candidate{fact: fact{at: at, term: n.termAt(at, nil, conditionKinds)}, cue: n.DiagnosisScore(d.Range)}
 		if c.announced = n.isAnnounced(c); c.announced || slices.ContainsFunc(earlier, c.isSame) {
 			present = append(present, c)
