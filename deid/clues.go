@@ -20,20 +20,21 @@ const (
 	lowByte   clue = 0xff
 )
 
-// clues are sorted.
+// clues must be sorted before they are searched.
 type clues []clue
 
-func (c clues) with(more clues) clues {
-	count := len(c)
-	for _, x := range more {
-		if _, has := slices.BinarySearch(c[:count], x); !has {
-			c = append(c, x)
-		}
-	}
-	if len(c) > count {
-		slices.Sort(c)
-	}
+func (c clues) sorted() clues {
+	slices.Sort(c)
 	return slices.Compact(c)
+}
+
+// with adds clues, and leaves them unsorted until they fill their room, so that a patient with many notes costs no more for each.
+func (c clues) with(more clues) clues {
+	if len(c)+len(more) > cap(c) {
+		c = c.sorted()
+		c = slices.Grow(c, len(more)+len(c)/4)
+	}
+	return append(c, more...)
 }
 
 // find returns the kind of the first clue with a hash that has all the wanted flags.
@@ -164,12 +165,12 @@ func (m *clueMaker) learnMeta(doc *casebook.Document) {
 		if !exact {
 			k = m.lex.kindNamed("field", field)
 		}
-		switch {
-		case k == kindOther || k == kindDate:
+		switch k {
+		case kindOther, kindDate:
 			if k == kindDate || !strings.ContainsAny(value, " .:") && len(digitsOf(value)) > 5 {
 				m.learnCode(value, clue(k))
 			}
-		case k == kindID || k == kindPhone:
+		case kindID, kindPhone:
 			m.learn(value, k, 0)
 		default:
 			m.learnWords(strings.ToUpper(value), k, 0, exact && k == kindName)

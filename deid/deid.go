@@ -122,6 +122,9 @@ func (d *Deidentifier) Run(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[
 			yield(nil, err)
 			return
 		}
+		for patient, known := range r.patients {
+			r.patients[patient] = known.sorted()
+		}
 		for out, err := range parallel.Map(waiting.all(), r.last) {
 			if err == nil && d.options.Renamed != nil && d.options.Mode != Mark {
 				d.options.Renamed(out.id, out.patient, out.doc)

@@ -51,8 +51,10 @@ func (f *follower) follow(content string, kept [][2]int) (found []finding) {
 		if token.Kind == text.Symbol {
 			continue
 		}
-		first, last := i, i
-		k, ok := kindOther, false
+		var k kind
+		var last int
+		var ok bool
+		first := i
 		if token.Kind == text.Number {
 			k, first, last, ok = f.number(content, tokens, i)
 		} else {

@@ -33,6 +33,9 @@ func newInflection(lists map[string][]lang.Entry) inflection {
 	return f
 }
 
+// inflects reports whether the language declines names, beyond a possessive.
+func (f *inflection) inflects() bool { return len(f.basic) > 0 }
+
 // plain undoes other spellings (Mueller) and what an ending does to a stem (Němec, Němce).
 func (f *inflection) plain(stem string) string {
 	if f.spelling != nil {

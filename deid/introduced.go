@@ -57,7 +57,7 @@ func (n *note) titledName(i int) {
 	switch {
 	case plain && doubtful && (n.has(i, upper) || n.has(at, term|upper) || n.grammar(at) || !n.has(i, capital)):
 	case plain && n.grammar(at) && (!n.has(i, capital) || n.has(i-1, taken) || n.is(i-1, filler)):
-	case plain && n.is(at-1, wholeTitle) && n.lex.capitalNouns && n.is(at, dateCue|ordinary):
+	case plain && n.is(at-1, wholeTitle) && n.lex.capitalNouns && (n.is(at, dateCue) || n.is(at, ordinary) && n.is(i-1, filler|connector)):
 	case n.has(at, capital) || n.is(at, particle) || n.listed(at, person):
 		n.add(at, n.nameEnd(at, titled), kindName)
 	case !doubtful && n.word(at) && n.free(at) && n.sameLine(at) && !n.grammar(at) &&
@@ -97,8 +97,8 @@ func (n *note) relative(i int) {
 	unknown := n.strange(at) && !n.has(at, upper) && n.sameLine(at) && !n.is(at, eponym) && !n.fieldLabel(at) &&
 		(!n.lex.capitalNouns || len(n.fold(at)) <= shortNoun || n.strange(at+1))
 	// A capital straight after "nurse" or "sestra" has no other reason.
-	unknown = unknown || at == end && !n.has(i, capital) && n.capitalised(at) && n.sameLine(at) && !n.lex.capitalNouns &&
-		!n.has(at, upper|term|opening) && !n.is(at, ordinary|structural|month) && !n.grammar(at) && !n.fieldLabel(at) && !n.is(i, nameField)
+	unknown = unknown || at == end && (!n.has(i, capital) || n.has(i, opening) && n.word(at+1) && n.sameLine(at+1) && !n.has(at+1, capital) && n.lex.dayFirst) && n.capitalised(at) && n.sameLine(at) && !n.lex.capitalNouns &&
+		!n.has(at, upper|term|opening) && !n.is(at, ordinary|structural|month) && !n.grammar(at) && !n.fieldLabel(at) && (!n.is(i, nameField) || n.lex.dayFirst)
 	initials := n.initialEnd(at) > at+1 && n.sameLine(at) && (len(n.fold(at)) > 1 || n.has(at+2, capital) && !n.common(at+2) || n.initialEnd(at+2) > 0)
 	if n.listed(at, person) && (!n.is(at, eponym) || at == end || n.is(at, given)) || n.capitalised(at) && name || unknown || initials {
 		n.add(at, n.nameEnd(at, guessed), kindName)

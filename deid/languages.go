@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"casebook"
+	"casebook/internal/parallel"
 	"casebook/lang"
 )
 
@@ -60,12 +61,10 @@ func (l *languages) settle() bool {
 // of returns the language of a text that follows a note in the corpus's language, or "".
 func (l *languages) of(text string) string {
 	doc := &casebook.Document{Text: text}
-	for range l.packs.Assign(func(yield func(*casebook.Document, error) bool) {
-		if l.usual == "" || yield(&casebook.Document{Lang: l.usual}, nil) {
-			yield(doc, nil)
-		}
-	}, "") {
-		continue // Assign sets the language as it yields
+	docs := []*casebook.Document{doc}
+	if l.usual != "" {
+		docs = []*casebook.Document{{Lang: l.usual}, doc}
 	}
+	_, _ = parallel.Collect(l.packs.Assign(parallel.Values(docs), "")) // only the input could fail
 	return doc.Lang
 }

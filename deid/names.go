@@ -105,7 +105,7 @@ func (n *note) continues(i int, s nameSoFar) bool {
 	case n.has(i, upper) && !n.has(s.last, upper):
 		return s.open && !n.common(i)
 	case s.open:
-		return !n.common(i) || !n.has(i, upper|term) && !n.is(i, generic|month) && (!n.lex.capitalNouns || s.certainty == titled)
+		return !n.common(i) || n.has(i, upper) && !n.has(i, term) && n.symbol(i+1, ",") || !n.has(i, upper|term) && !n.is(i, generic|month) && (!n.lex.capitalNouns || s.certainty == titled)
 	}
 	return !n.common(i) && (!n.lex.capitalNouns || s.words == 1 && !n.is(s.last, family) &&
 		(!n.word(n.wordEnd(i)) || n.match(i+1, personVerb|birthCue) > 0 || hasEnding(n.fold(i), n.lex.familyEndings)))
@@ -148,6 +148,9 @@ func (n *note) nameEnd(i int, c certainty) int {
 
 // eponymous reports whether the words around a name make it that of a disease, sign, scale or tool.
 func (n *note) eponymous(from, to int) bool {
+	if n.is(to-1, eponymAfter) && n.symbol(to-2, "-") && to > from+1 {
+		return true
+	}
 	at := n.possessiveEnd(to)
 	for k := at; k < at+3 && n.near(k); k++ {
 		if k = n.past(k, "-"); n.match(k, eponymAfter) > 0 {
@@ -184,7 +187,7 @@ func (n *note) name(i int) {
 		}
 		return
 	}
-	if n.is(i, structural) && !n.is(i, given) || n.glued(i) && (n.digits(i-1) || n.symbol(i-1, "-/") && n.has(i-2, term)) || n.glued(i+1) && n.digits(i+1) && !n.listed(i, person) {
+	if n.is(i, structural) && !n.is(i, given) || n.glued(i) && (n.digits(i-1) || n.symbol(i-1, "-/") && (n.has(i-2, term) || n.is(i-2, eponym) && n.free(i-2) && n.eponymous(i-2, i+1))) || n.glued(i+1) && n.digits(i+1) && !n.listed(i, person) {
 		return
 	}
 	if n.common(i) && !n.is(i, person|particle) && n.initialEnd(i) == 0 {

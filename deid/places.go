@@ -66,6 +66,9 @@ func (n *note) distinctive(from, to, head int) bool {
 	// Ordinary words make a name in "Mercy Hospital", but not in "General Appearance".
 	anyWord := n.has(head, capital) && !n.lex.capitalNouns && (!n.is(head, ambiguous) && (head > from || n.is(head+1, connector|institution|saint) || !n.has(head, opening)) || n.matchBefore(from, institutionCue))
 	for i := from; i < to; i++ {
+		if i > head && head >= 0 && n.initialEnd(i) > i+1 && n.capitalised(i+2) && i+2 < to && len(n.fold(i)) == 1 && !n.is(head, ambiguous) {
+			return true
+		}
 		if i == head || !n.capitalised(i) || n.is(i, generic|connector|role) || n.grammar(i) {
 			continue
 		}
@@ -99,7 +102,7 @@ func (n *note) institution(i int) {
 	if len(n.fold(i)) <= 4 && end == i+1 && n.symbol(end, ".") && (n.is(i, ambiguous) || n.has(i, letter)) {
 		end++
 	}
-	from, to := n.properStart(i), end
+	from, to := n.properStart(n.adjectivesStart(i)), end
 	at := n.skip(end, 0, "\"-")
 	if n.fold(at) == "«" || n.has(i, capital) && n.word(at) && !n.has(at, capital) && !n.grammar(at) && !n.is(at, connector|saint) && n.is(at+1, connector) && n.lex.dayFirst && n.sameLine(at) {
 		at++
@@ -116,12 +119,22 @@ func (n *note) institution(i int) {
 			from = k + 1
 		}
 	}
-	if n.distinctive(from, to, i) && (n.has(i, capital) || from == i || to > end || !n.is(from, eponym) && !n.has(from, upper|opening) || n.is(from, place)) {
+	if n.distinctive(from, to, i) && (n.has(i, capital) || from == i || to > end || !n.is(from, eponym) && (!n.has(from, upper|opening) || n.lex.inflects() && n.strange(from)) || n.is(from, place)) {
 		if town := n.townEnd(to + 1); n.is(to, placePreposition) && n.is(to, dateCue) && town > 0 && !n.lex.capitalNouns {
 			to = town // "Mercy Hospital in Toledo" is one name
 		}
 		n.add(from, to, kindInstitution)
 	}
+}
+
+// adjectivesStart goes back over the small adjectives in "Masarykův onkologický ústav".
+func (n *note) adjectivesStart(i int) int {
+	for at := i - 1; at > i-3 && n.lex.inflects() && n.word(at) && !n.has(at, capital) && !n.grammar(at); at-- {
+		if n.free(at-1) && n.strange(at-1) {
+			return at
+		}
+	}
+	return i
 }
 
 // townEnd returns the end of the listed place at token i, or zero.
@@ -202,7 +215,7 @@ func (n *note) listedPlace(i int) {
 	if end == 0 {
 		return
 	}
-	introduced := n.matchBefore(i, placePreposition|placeCue) || n.symbol(i-1, ",(") && n.has(i-2, taken)
+	introduced := n.matchBefore(i, placePreposition|placeCue) || n.symbol(i-1, ",(") && n.has(i-2, taken) || n.symbol(i-1, ",") && n.digits(i-2) && n.capitalised(i-3)
 	if !n.has(i, capital) && (!introduced || n.is(i, foreign) || end == i+1 && !n.listed(i, place)) {
 		return
 	}
@@ -225,6 +238,9 @@ func (n *note) listedPlace(i int) {
 		end = max(end, n.properEnd(end))
 	}
 	n.add(from, end, kindPlace)
+	if n.symbol(from-1, ",") && n.lex.dayFirst {
+		n.streetBefore(from)
+	}
 }
 
 // likelyPlace finds an unknown capitalised word after "in", "from" or "at".

@@ -34,11 +34,12 @@ var ruleCases = map[string][]string{
 		"«Jan Němec», nar. «1950». «Němcovi» bylo lépe. «Pavla Černého» vyšetřil MUDr. «Malý», malý výpotek.",
 		"«Hlavsa Kryšpín» «650101/1234» přeložen z «Rumburka» do «FN Motol», na ARO. Dle sestry «Bílé».",
 		"Alzheimerova choroba, Downův syndrom, m. Bechtěrev, Holterovo monitorování, Romberg III, Apgar 9-10-10, K 4.2. Tritace 5 mg 1-0-0.",
+		"Pacientka «Suchá» byla přijata. «Masarykův onkologický ústav», «Husova 12», «Brno».",
 		"Dne «5.3.» kontrola, «12/2019» CMP, «III/2020», «5.III.2020», «3».-«5.6.2022», «95»letý.",
 	},
 	"de": {
 		"Hr. «Wunderlich» klagt über Schmerzen. Fr. «Klein» Blut abgenommen. Herr «Müller», auch «MUELLER».",
-		"Eine Frau Mitte vierzig. 45-jährige Frau. Schmerzen seit gestern. Am Abend 2 Tabletten. Zum Ausschluss 2 Proben.",
+		"Eine Frau Mitte vierzig. 45-jährige Frau. Schmerzen seit gestern. Am Abend 2 Tabletten. Zum Ausschluss 2 Proben. Hoffmann-Tinel-Zeichen.",
 		"«Kunigunde Zwiebelhofer» stellte sich vor. Mit ihrer Tochter «Swantje» aus «Oberammergau», «Goethestr. 5».",
 	},
 	"es": {"Dña. «Nekane», NIE «X1234567L», vive en «Villarrobledo» («Albacete»). Por vía oral 2 veces. Hb de 9.1. Fuerza de 5/5."},

@@ -71,7 +71,7 @@ func (d *Deidentifier) search(doc *casebook.Document, rec *record) error {
 		}
 		m.learnAll(comment, n.found, 0)
 	}
-	rec.Clues = clues{}.with(m.made)
+	rec.Clues = m.made.sorted()
 	return nil
 }
 
@@ -124,12 +124,22 @@ func fieldName(name string) string {
 
 // withoutRejected leaves out the findings within an identifier's span that a person rejected.
 func withoutRejected(doc *casebook.Document, found []finding) []finding {
+	var rejected []finding
 	for _, s := range doc.Spans {
 		if _, ours := kindOf(s.Label); ours && s.Status == casebook.Rejected {
-			found = slices.DeleteFunc(found, func(f finding) bool { return s.Start <= f.Start && f.End <= s.End })
+			rejected = append(rejected, finding{Start: s.Start, End: s.End})
 		}
 	}
-	return found
+	return outside(found, rejected)
+}
+
+// outside leaves out the findings that lie wholly within the ranges.
+func outside(found, ranges []finding) []finding {
+	ranges = merge(ranges)
+	return slices.DeleteFunc(found, func(f finding) bool {
+		at, _ := slices.BinarySearchFunc(ranges, f.Start+1, func(r finding, start int) int { return r.Start - start })
+		return at > 0 && f.End <= ranges[at-1].End
+	})
 }
 
 // decide returns a document's identifiers, in order and apart.
@@ -203,10 +213,7 @@ func (d *Deidentifier) mark(doc *casebook.Document, found []finding) *casebook.D
 		}
 	}
 	next := 0
-	for _, f := range found {
-		if slices.ContainsFunc(marked, func(m finding) bool { return m.Start <= f.Start && f.End <= m.End }) {
-			continue
-		}
+	for _, f := range outside(found, marked) {
 		for next++; ids["i"+strconv.Itoa(next)]; {
 			next++
 		}

@@ -190,7 +190,7 @@ func (w *rewriter) monthName(written string, month int, afterDay bool) string {
 		return strconv.Itoa(month)
 	}
 	form := slices.Index(own, fold)
-	if afterDay && len(w.lex.basic) > 0 {
+	if afterDay && w.lex.inflects() {
 		form = 1 // where names inflect, so does a month after its day
 	}
 	name := []rune(forms[min(form, len(forms)-1)])

@@ -149,6 +149,11 @@ func (n *note) postcode(i int) {
 	}
 	n.add(i, end, kindPlace)
 	n.add(town, to, kindPlace)
+	n.streetBefore(i)
+}
+
+// streetBefore finds a street that only its number and the town or postcode at token i give away.
+func (n *note) streetBefore(i int) {
 	house := i
 	if n.symbol(house-1, ",") {
 		house--
@@ -161,7 +166,7 @@ func (n *note) postcode(i int) {
 		if start == from && n.word(from-1) {
 			start = min(n.properStart(from-1), from-1)
 		}
-		if (n.digits(from) || n.match(from, addressPart) > from+1) && start < from && n.has(start, capital) && n.free(start) {
+		if (n.digits(from) || n.match(from, addressPart) > from+1) && start < from && n.has(start, capital) && n.free(start) && (n.digits(i) || !n.has(from, measured)) && !isYear(n.integer(from)) {
 			n.add(n.phraseStart(start), house, kindAddress)
 			break
 		}

@@ -108,7 +108,7 @@ func (w *rewriter) name(original string) string {
 func (w *rewriter) nameWord(written, fold string) string {
 	r := w.split(fold)
 	is, list := w.lex.bases[r.stem], "family"
-	if exact := w.lex.traits(fold); exact&person != 0 && len(w.lex.basic) == 0 {
+	if exact := w.lex.traits(fold); exact&person != 0 && !w.lex.inflects() {
 		is = exact
 	}
 	if is&male != 0 {
@@ -123,7 +123,7 @@ func (w *rewriter) nameWord(written, fold string) string {
 		return choice
 	}
 	ending := string(letters[len(letters)-len(r.ending):])
-	if own := w.split(text.Fold(choice)).ending; len(w.lex.basic) > 0 && len(own) == 1 {
+	if own := w.split(text.Fold(choice)).ending; w.lex.inflects() && len(own) == 1 {
 		_, size := utf8.DecodeLastRuneInString(choice)
 		choice = choice[:len(choice)-size]
 	}
