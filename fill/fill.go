@@ -186,5 +186,5 @@ func (f *Filler) FillFrom(id string, docs []*casebook.Document) (*casebook.Sheet
 // Notes fills one form for each note, on all cores and in order. A note that
 // fails yields a [*casebook.NoteError], and the stream goes on.
 func (f *Filler) Notes(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[*casebook.Sheet, error] {
-	return parallel.MapN(f.workers(), f.analyzer.WithLanguages(docs, ""), f.Fill)
+	return parallel.MapN(f.Workers(), f.analyzer.WithLanguages(docs, ""), f.Fill)
 }

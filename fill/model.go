@@ -74,8 +74,8 @@ func (f *Filler) newModelReader() (func(*casebook.Document) (findings, error), e
 	return m.readAll, nil
 }
 
-// workers is the number of notes read at once. A note's calls follow each other, so that each finds the note in the server's memory.
-func (f *Filler) workers() int {
+// Workers is the number of notes worth filling at once. A note's calls follow each other, so that each finds the note in the server's memory.
+func (f *Filler) Workers() int {
 	if model := f.options.Model; f.options.Engine.UsesModel() {
 		return model.Client.Concurrency(cmp.Or(model.Context, context.Background()))
 	}

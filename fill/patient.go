@@ -20,7 +20,7 @@ type record struct {
 // Patients fills one form for each patient, in the order in which they first
 // appear. It holds the notes in memory, since a patient's may be anywhere in the input.
 func (f *Filler) Patients(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[*casebook.Sheet, error] {
-	return parallel.MapN(f.workers(), byPatient(f.analyzer.WithLanguages(docs, "")), func(r *record) (*casebook.Sheet, error) {
+	return parallel.MapN(f.Workers(), byPatient(f.analyzer.WithLanguages(docs, "")), func(r *record) (*casebook.Sheet, error) {
 		sheet, err := f.FillFrom(r.patient, r.notes)
 		if failure, ok := errors.AsType[*casebook.NoteError](err); ok {
 			// A form from only some of the notes would pass for complete.

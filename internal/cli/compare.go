@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"casebook"
+	"casebook/extract"
 	"casebook/fill"
 	"casebook/format"
 	"casebook/formgen"
@@ -37,10 +38,15 @@ type contestant struct {
 	client *llm.Client
 }
 
-// trial is a dataset as it is put to each contestant. Its notes are parallel to its groups.
+// trial is a dataset as it is put to each contestant.
 type trial struct {
 	groups []score.Group
-	notes  [][]*casebook.Document
+	notes  []trialNote
+}
+
+type trialNote struct {
+	*casebook.Document
+	group int
 }
 
 func (a *app) compareCommand() *cobra.Command {
@@ -68,7 +74,7 @@ groups, and print the table of Ferrazzi et al. (2025) with time and tokens.`,
 		if err != nil {
 			return err
 		}
-		t, err := a.readTrial(args[0], split)
+		t, err := a.readTrial(args[0], split, analyzer)
 		if err != nil {
 			return err
 		}
@@ -128,7 +134,7 @@ func contestants(ctx context.Context, engines, models []string, server *language
 	return field, nil
 }
 
-func (a *app) readTrial(dataset, split string) (t trial, err error) {
+func (a *app) readTrial(dataset, split string, analyzer *extract.Analyzer) (t trial, err error) {
 	folders, err := formgen.GroupFolders(dataset)
 	if err != nil {
 		return t, err
@@ -141,11 +147,13 @@ func (a *app) readTrial(dataset, split string) (t trial, err error) {
 		if group.Gold, err = format.ReadAnswers(filepath.Join(folder, formgen.GoldFile)); err != nil {
 			return t, err
 		}
-		notes, err := parallel.Collect(format.ReadDocuments([]string{filepath.Join(folder, formgen.NotesFile)}, format.ReadOptions{}))
-		if err != nil {
-			return t, err
+		for doc, err := range analyzer.WithLanguages(format.ReadDocuments([]string{filepath.Join(folder, formgen.NotesFile)}, format.ReadOptions{}), "") {
+			if err != nil {
+				return t, err
+			}
+			t.notes = append(t.notes, trialNote{doc, len(t.groups)})
 		}
-		t.groups, t.notes = append(t.groups, group), append(t.notes, notes)
+		t.groups = append(t.groups, group)
 	}
 	if split != "" {
 		err = keepSplit(dataset, split, t.groups)
@@ -154,7 +162,7 @@ func (a *app) readTrial(dataset, split string) (t trial, err error) {
 }
 
 // draw keeps n of the notes that have gold, or all of them for zero.
-func (t trial) draw(n int, seed uint64) {
+func (t *trial) draw(n int, seed uint64) {
 	var ids []string
 	for _, group := range t.groups {
 		for _, gold := range group.Gold {
@@ -168,51 +176,59 @@ func (t trial) draw(n int, seed uint64) {
 	}
 	for i := range t.groups {
 		t.groups[i].Gold = slices.DeleteFunc(t.groups[i].Gold, func(gold casebook.Filled) bool { return !drawn[gold.ID] })
-		t.notes[i] = slices.DeleteFunc(t.notes[i], func(doc *casebook.Document) bool { return !drawn[doc.ID] })
 	}
+	t.notes = slices.DeleteFunc(t.notes, func(n trialNote) bool { return !drawn[n.ID] })
 }
 
 func (a *app) runTrial(t trial, c *contestant, options fill.Options, scoring score.Options) (err error) {
 	var withheld atomic.Int64
 	options.Engine, options.Model.Client = c.Engine, c.client
 	options.Model.Rejected = func(_ string, answers int) { withheld.Add(int64(answers)) }
-	progress := a.progress("notes by "+c.name(), len(slices.Concat(t.notes...)))
-	defer progress.done()
-	groups, start, filled := slices.Clone(t.groups), time.Now(), false
-	for i := range groups {
-		group := &groups[i]
-		filler, err := fill.New(group.Form, options)
-		if err != nil {
+	groups, fillers, start := slices.Clone(t.groups), make([]*fill.Filler, len(t.groups)), time.Now()
+	for i, group := range groups {
+		if fillers[i], err = fill.New(group.Form, options); err != nil {
 			return fmt.Errorf("%s: %w", group.Form.ID, err)
-		}
-		for sheet, err := range filler.Notes(parallel.Values(t.notes[i])) {
-			if failure, ofNote := errors.AsType[*casebook.NoteError](err); ofNote {
-				a.noteFailed(fmt.Errorf("%s: %w", c.name(), err))
-				sheet = &casebook.Sheet{Filled: casebook.Filled{ID: failure.ID, Form: group.Form.ID, Error: failure.Error()}}
-			} else if err != nil {
-				return err
-			}
-			for _, withheld := range sheet.Withheld {
-				if withheld.Reason == fill.Malformed { // a false positive, as in the paper
-					sheet.Answers = append(sheet.Answers, casebook.Answer{Item: withheld.Item, Values: []string{"(malformed)"}})
-				}
-			}
-			group.Answers, filled = append(group.Answers, sheet.Filled), filled || sheet.Error == ""
-			progress.add(1)
 		}
 		if scoring.Scheme == score.E3C {
 			form := *group.Form
-			form.Items, group.Form = slices.Clone(form.Items), &form
-			formgen.UsePaperSections(group.Form)
+			form.Items, groups[i].Form = slices.Clone(form.Items), &form
+			formgen.UsePaperSections(&form)
 		}
+	}
+	progress := a.progress("notes by "+c.name(), len(t.notes))
+	defer progress.done()
+	// One stream for all groups, so that small ones do not leave the server idle.
+	sheets := parallel.MapN(fillers[0].Workers(), parallel.Values(t.notes), func(n trialNote) (*casebook.Sheet, error) { return fillers[n.group].Fill(n.Document) })
+	done, anyFilled := 0, false
+	for sheet, err := range sheets {
+		note := t.notes[done]
+		group := &groups[note.group]
+		if err != nil {
+			if !a.noteFailed(fmt.Errorf("%s: %w", c.name(), err)) {
+				return err
+			}
+			sheet = &casebook.Sheet{Filled: casebook.Filled{ID: note.ID, Form: group.Form.ID, Error: err.Error()}}
+		}
+		group.Answers, anyFilled, done = append(group.Answers, withMalformed(sheet.Filled)), anyFilled || err == nil, done+1
+		progress.add(1)
 	}
 	if c.Seconds, c.Withheld = time.Since(start).Seconds(), withheld.Load(); c.client != nil {
 		c.Usage = c.client.Usage()
 	}
-	if filled {
+	if anyFilled {
 		c.Report, err = score.Score(groups, scoring)
 	}
 	return err
+}
+
+// withMalformed makes each malformed reply of the paper's protocol a false positive, as the paper does.
+func withMalformed(filled casebook.Filled) casebook.Filled {
+	for _, withheld := range filled.Withheld {
+		if withheld.Reason == fill.Malformed {
+			filled.Answers = append(filled.Answers, casebook.Answer{Item: withheld.Item, Values: []string{"(malformed)"}})
+		}
+	}
+	return filled
 }
 
 func (c *contestant) name() string { return strings.TrimSpace(string(c.Engine) + " " + c.Model) }
