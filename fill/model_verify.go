@@ -1,6 +1,7 @@
 package fill
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -119,25 +120,32 @@ func (c *consultation) quantityAt(value llm.Passage) (extract.Quantity, *vocab.C
 	return quantity, test, quantity.Shape != extract.Worded
 }
 
-// quantityWithoutPack reads the digits and the unit, which are alike in all languages. Only the decimal mark is not.
+// quantityWithoutPack reads the digits, signs and unit around a place, which are alike in all languages. Only the decimal mark is not.
 func (c *consultation) quantityWithoutPack(value llm.Passage) (extract.Quantity, *vocab.Concept, bool) {
-	const thousands = 3
-	before := strings.TrimRight(c.doc.Text[:value.Start], " ")
-	written := before[len(strings.TrimRight(before, "<>=≤≥")):] + c.doc.Text[value.Start:value.End]
-	a, err := c.analyzer.AnalyzeLabel(strings.ReplaceAll(written, ",", "."), "en")
+	const reach, thousands = 24, 3 // bytes, digits
+	from, to := max(value.Start-reach, 0), min(value.End+reach, len(c.doc.Text))
+	around := strings.ToValidUTF8(c.doc.Text[from:value.Start], "")
+	start := len(around)
+	around += strings.ToValidUTF8(c.doc.Text[value.Start:to], "")
+	a, err := c.analyzer.Analyze(&casebook.Document{Lang: "en", Text: decimalComma.ReplaceAllString(around, "$1.$2")})
 	if err != nil {
 		return extract.Quantity{}, nil, false
 	}
-	values := a.ValuesIn(extract.Range{To: len(a.Tokens)})
-	if len(values) != 1 || values[0].Shape == extract.Worded {
-		return extract.Quantity{}, nil, false
+	for _, v := range a.ValuesIn(extract.Range{To: len(a.Tokens)}) {
+		if v.Shape != extract.Worded && v.Overlaps(a.TokensAt(start, start+value.End-value.Start)) {
+			if groups := digitGroups(a.Text(v.Range)); len(groups) > 1 && len(groups[1]) == thousands && groups[0] != "0" {
+				v.Other = v.First * 1000
+			}
+			return v.Quantity, nil, true
+		}
 	}
-	quantity := values[0].Quantity
-	if groups := digitGroups(written); len(groups) > 1 && len(groups[1]) == thousands && groups[0] != "0" {
-		quantity.Other = quantity.First * 1000
-	}
-	return quantity, nil, true
+	return extract.Quantity{}, nil, false
 }
+
+var (
+	decimalComma = regexp.MustCompile(`(\d),(\d)`)
+	numericDate  = regexp.MustCompile(`\d[./-] ?\d+[./-] ?\d`)
+)
 
 func digitGroups(s string) []string {
 	return strings.FieldsFunc(s, func(r rune) bool { return !unicode.IsDigit(r) })
@@ -191,5 +199,5 @@ func writesDate(s, date string) (written, ambiguous bool) {
 		return year >= 0, false
 	}
 	month, day := slices.Index(numbers, parts[1]), slices.Index(numbers, parts[2])
-	return day >= 0, day >= 0 && month >= 0 && month != day && parts[2] <= lastMonth && year > month
+	return day >= 0 && (month >= 0 || !numericDate.MatchString(s)), day >= 0 && month >= 0 && month != day && parts[2] <= lastMonth && year > month
 }

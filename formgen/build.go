@@ -24,6 +24,8 @@ type Options struct {
 	Profile *Profile
 	// Diagnoses, by note id, replace those that would be selected. An empty list means none.
 	Diagnoses map[string][]string
+	// Model, if set, selects the diagnoses, and translates unknown terms so that notes compare.
+	Model *Model
 	// Embedder is [ConceptEmbedder] if it is nil.
 	Embedder Embedder
 	// Weights are the paper's if they are zero.
@@ -89,6 +91,9 @@ func Build(docs iter.Seq2[*casebook.Document, error], options Options) (*Dataset
 	}
 	d.Lang = commonestLanguage(d.Notes)
 	d.names = newCatalog(d.Notes, r.terms, d.Lang)
+	if d.names.english, err = options.Model.translate(d.Notes, r.terms); err != nil {
+		return nil, err
+	}
 
 	d.Weights = cmp.Or(options.Weights, plainWeights)
 	if options.Weights == (Weights{}) && total.bodyParts > 0 {
@@ -166,7 +171,7 @@ func (d *Dataset) read(docs iter.Seq2[*casebook.Document, error], options Option
 			doc, err, more = next()
 		}
 	}
-	for note, err := range parallel.Map(all, r.read) {
+	for note, err := range parallel.MapN(options.Model.workers(), all, r.read) {
 		if err == nil {
 			d.Notes = append(d.Notes, note)
 		} else if err = usable(err); err != nil {

@@ -46,6 +46,9 @@ type entry struct {
 
 // catalog collapses terms that mean the same, and names the items.
 type catalog struct {
+	// english holds a model's translations of terms.
+	english map[*term]*term
+
 	*terms
 	lang    string
 	keys    map[*term]termKey

@@ -22,13 +22,16 @@ type candidate struct {
 
 const mostDiagnoses = 3
 
-func (n *reading) readDiagnoses() {
+func (n *reading) readDiagnoses() (err error) {
 	if names, given := n.diagnoses[n.note.ID]; given {
 		n.useDiagnoses(names)
-		return
+		return nil
 	}
 	present, earlier := n.diagnosisCandidates()
 	chosen := n.choose(shortlist(present), present)
+	if n.model != nil {
+		chosen, err = n.selectDiagnoses(shortlist(present))
+	}
 	for _, c := range chosen {
 		n.add(fact{kind: diagnosisFact, term: n.withShortForm(c), at: c.at})
 	}
@@ -39,6 +42,7 @@ func (n *reading) readDiagnoses() {
 			}
 		}
 	}
+	return err
 }
 
 // diagnosisCandidates returns the conditions that the patient has, now and only in the past.

@@ -64,6 +64,7 @@ type reader struct {
 	analyzer  *extract.Analyzer
 	terms     *terms
 	diagnoses map[string][]string
+	model     *Model
 }
 
 func newReader(sample []*casebook.Document, options Options) (r *reader, err error) {
@@ -76,7 +77,7 @@ func newReader(sample []*casebook.Document, options Options) (r *reader, err err
 			return nil, err
 		}
 	}
-	r = &reader{analyzer: options.Analyzer, terms: newTerms(options.Analyzer), diagnoses: options.Diagnoses}
+	r = &reader{analyzer: options.Analyzer, terms: newTerms(options.Analyzer), diagnoses: options.Diagnoses, model: options.Model}
 	r.roles, err = profile.compile()
 	return r, err
 }
@@ -118,7 +119,9 @@ func (r *reader) read(doc *casebook.Document) (*Note, error) {
 	}
 	n.readResults()
 	n.readDrugs()
-	n.readDiagnoses()
+	if err := n.readDiagnoses(); err != nil {
+		return nil, err
+	}
 	n.note.facts = slices.Clone(n.note.facts)
 	slices.SortStableFunc(n.note.facts, func(a, b fact) int {
 		return cmp.Compare(cmp.Or(a.value.start, a.at.start), cmp.Or(b.value.start, b.at.start))

@@ -1,6 +1,7 @@
 package formgen
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -65,7 +66,7 @@ func newSpace(notes []*Note, names *catalog, weights Weights, embedder Embedder)
 	for i, note := range notes {
 		p := &s.points[i]
 		for _, f := range note.facts {
-			switch {
+			switch f.term = cmp.Or(names.english[f.term], f.term); {
 			case f.kind == diagnosisFact:
 				diagnoses[i], p.diagnosed = append(diagnoses[i], f.term.phrase()), widen(p.diagnosed, f.term)
 				for _, concept := range lineage(f.term.head) {

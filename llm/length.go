@@ -2,6 +2,7 @@ package llm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -116,4 +117,16 @@ func pieces(s string, passage Passage, most int) (found []Passage) {
 		found = append(found, Passage{start, end})
 	}
 	return found
+}
+
+// InHalves asks about all the things, and about halves of them if the prompt or the reply proves too long.
+func InHalves[T any](things []T, ask func([]T) error) error {
+	err := ask(things)
+	if len(things) < 2 || !errors.Is(err, ErrTooLong) && !errors.Is(err, ErrCutOff) {
+		return err
+	}
+	if err := InHalves(things[:len(things)/2], ask); err != nil {
+		return err
+	}
+	return InHalves(things[len(things)/2:], ask)
 }

@@ -31,3 +31,6 @@ func (p Prompts) Text(name string, slots ...string) string {
 func OneLine(s string) string {
 	return strings.Join(strings.Fields(strings.NewReplacer(`"`, "'", `\`, "/").Replace(s)), " ")
 }
+
+// Quoted lists names that have passed through [OneLine], as a JSON array.
+func Quoted(names []string) string { return `["` + strings.Join(names, `","`) + `"]` }

@@ -23,6 +23,7 @@ func (a *app) commands() []*cobra.Command {
 			a.formBuildCommand(),
 			a.formReviseCommand(),
 			a.formConvertCommand(),
+			a.formEnrichCommand(),
 		),
 	}
 }

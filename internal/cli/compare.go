@@ -120,11 +120,7 @@ func contestants(ctx context.Context, engines, models []string, server *language
 			return nil, usagef("the %s engine needs a language model; name its server, as in --llm http://localhost:8080", engine)
 		}
 		for _, model := range models {
-			address := server.URL
-			if name, rest, elsewhere := strings.Cut(model, "@http"); elsewhere {
-				model, address = name, "http"+rest
-			}
-			client, err := server.connect(ctx, address, model)
+			client, err := server.connectNamed(ctx, model)
 			if err != nil {
 				return nil, err
 			}

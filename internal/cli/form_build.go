@@ -48,7 +48,8 @@ gold.jsonl. DIR/report.html shows the groups and the forms.`,
 	flags.StringVar(&b.testIDs, "test-ids", "", "`FILE` with the id of a test note on each line")
 	flags.Float64Var(&b.Split.TestShare, "test-share", 0.5, "part of each group drawn as test notes, if no split is given")
 	choiceFlag(cmd, &b.rows, "rows", "what a row of train.jsonl and test.jsonl is", "notes", "cells")
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
+	models := a.formModelFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if err := b.prepare(in.Encoding); err != nil {
 			return err
 		}
@@ -58,6 +59,10 @@ gold.jsonl. DIR/report.html shows the groups and the forms.`,
 		if err := output.CheckNotInput(b.dir, args...); err != nil {
 			return err
 		}
+		if err := models.apply(cmd.Context(), &b.Options); err != nil {
+			return err
+		}
+		defer models.report()
 		b.Seed, b.NoteFailed = *seed, func(err error) { a.noteFailed(err) }
 		summary, err := a.buildDataset(b, b.Analyzer.WithLanguages(in.documents(args), in.Lang))
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -26,8 +27,8 @@ exists, its revisions and your decisions stay, and only new proposals are added.
 		Args: cobra.ExactArgs(1),
 	}
 	path := cmd.Flags().StringP("output", "o", "", "`FILE` to write or add to (default standard output)")
-	knowledge := knowledgeFlags(cmd)
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	knowledge, server := knowledgeFlags(cmd), a.llmFlags(cmd, "its model reads the labels, and proposes further merges")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		forms, inputs, err := readFillings(args[0])
 		if err != nil {
 			return err
@@ -50,6 +51,15 @@ exists, its revisions and your decisions stay, and only new proposals are added.
 			}
 		}
 		proposals := formgen.Propose(forms, known, analyzer)
+		model, modelErr := server.forForms(cmd.Context())
+		if modelErr != nil {
+			return modelErr
+		} else if model != nil {
+			defer server.report()
+			var merges []formgen.Revision
+			merges, modelErr = model.ProposeMerges(forms, slices.Concat(known, proposals))
+			proposals = append(proposals, merges...)
+		}
 		if content == nil {
 			content, err = formgen.EncodeRevisions(*path, proposals)
 		} else if len(proposals) > 0 {
@@ -61,7 +71,7 @@ exists, its revisions and your decisions stay, and only new proposals are added.
 		if err == nil {
 			a.say("%s; %d earlier kept", count(len(proposals), "new proposal"), len(known))
 		}
-		return err
+		return errors.Join(err, modelErr)
 	}
 	return cmd
 }

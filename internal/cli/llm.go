@@ -57,6 +57,17 @@ func (m *languageModel) open(ctx context.Context) (*llm.Client, error) {
 	return nil, err
 }
 
+// connectNamed connects to NAME on the server of --llm, or to NAME@URL.
+func (m *languageModel) connectNamed(ctx context.Context, model string) (*llm.Client, error) {
+	if name, rest, elsewhere := strings.Cut(model, "@http"); elsewhere {
+		return m.connect(ctx, "http"+rest, name)
+	}
+	if m.URL == "" {
+		return nil, usagef("say which server has %s, with --llm URL or as %s@URL", model, model)
+	}
+	return m.connect(ctx, m.URL, model)
+}
+
 func (m *languageModel) connect(ctx context.Context, address, model string) (client *llm.Client, err error) {
 	const leastContext = 1024
 	config := m.Config

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"casebook"
 	"casebook/augment"
 	"casebook/format"
 	"casebook/internal/output"
@@ -99,7 +100,8 @@ same label, from the notes or from a vocabulary. The output holds only the copie
 	cmd.Flags().IntVar(&options.Copies, "copies", 1, "variants of each annotated sentence")
 	cmd.Flags().StringSliceVar(&options.Labels, "labels", nil, "replace only entities with these `LABELS`, separated by commas")
 	corpusOnly := cmd.Flags().Bool("corpus-only", false, "take no replacements from the vocabulary")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	model := a.llmFlags(cmd, "its model writes new sentences after the example of the annotated ones")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if options.Copies < 1 || options.Copies > maxCopies {
 			return usagef("--copies must be from 1 to %d", maxCopies)
 		}
@@ -110,7 +112,14 @@ same label, from the notes or from a vocabulary. The output holds only the copie
 		if options.Seed = *t.seed; !*corpusOnly {
 			options.Vocabulary = t.known.Vocab
 		}
-		made, err := augment.Synthesize(docs, options)
+		var made []*casebook.Document
+		client, err := model.open(cmd.Context())
+		if client != nil {
+			defer model.report()
+			made, err = a.compose(cmd.Context(), client, docs, options)
+		} else if err == nil {
+			made, err = augment.Synthesize(docs, options)
+		}
 		if err != nil {
 			return err
 		}
