@@ -144,7 +144,8 @@ func wordsIn(docs []*casebook.Document) int {
 
 // drawPool samples the unlabelled notes, leaving out the annotated ones and all that belong with the fixed set.
 func (c *cycle) drawPool(unlabelled iter.Seq2[*casebook.Document, error]) ([]*casebook.Document, error) {
-	dev, known := ner.NewTies(c.Dev), ner.NewTies(slices.Concat(c.annotated, c.whole))
+	byPeople := slices.DeleteFunc(slices.Clone(c.annotated), ner.IsAuxiliary)
+	dev, known := ner.NewTies(c.Dev), ner.NewTies(byPeople)
 	pool, err := draw(func(yield func(*casebook.Document, error) bool) {
 		for doc, err := range unlabelled {
 			if err == nil {
@@ -159,7 +160,7 @@ func (c *cycle) drawPool(unlabelled iter.Seq2[*casebook.Document, error]) ([]*ca
 				return
 			}
 		}
-	}, cmp.Or(c.Words, wordsIn(slices.DeleteFunc(slices.Clone(c.annotated), ner.IsAuxiliary))<<c.Rounds), c.Seed)
+	}, cmp.Or(c.Words, wordsIn(byPeople)<<c.Rounds), c.Seed)
 	if err == nil && len(pool) == 0 {
 		err = errors.New("no unlabelled notes are left once those that repeat an annotated note, or share a patient with the fixed set, are taken out")
 	}
@@ -243,8 +244,9 @@ func (c *cycle) finish(ctx context.Context, round Round) error {
 }
 
 // train makes and scores a round's model, and keeps it as the best if it is.
+// The round's labels replace any silver ones of the same note.
 func (c *cycle) train(ctx context.Context, round Round, added []*casebook.Document) error {
-	model, err := ner.Train(ctx, slices.Concat(c.annotated, added), c.Options)
+	model, err := ner.Train(ctx, slices.Concat(withoutIDs(c.annotated, added), added), c.Options)
 	if err != nil {
 		return err
 	}
@@ -261,7 +263,7 @@ func (c *cycle) train(ctx context.Context, round Round, added []*casebook.Docume
 		c.run.Best = round.Number
 		// Notes that were set aside only to choose the round are too scarce to be missing from the model that is kept.
 		if c.whole != nil {
-			if model, err = ner.Train(ctx, slices.Concat(c.whole, added), c.Options); err != nil {
+			if model, err = ner.Train(ctx, slices.Concat(withoutIDs(c.whole, added), added), c.Options); err != nil {
 				return err
 			}
 		}
