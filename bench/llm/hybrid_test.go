@@ -1,0 +1,194 @@
+// Package llm_test measures what the engines send to a language model, and runs them against a real one.
+package llm_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"casebook"
+	"casebook/fill"
+	"casebook/format"
+	"casebook/formgen"
+	"casebook/internal/parallel"
+	"casebook/internal/shareddata"
+	"casebook/llm"
+	"casebook/llm/llmtest"
+	"casebook/score"
+)
+
+// serverVariable names a running llama-server; bench/llm/serve starts one.
+const serverVariable = "CASEBOOK_TEST_LLM"
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func readNotes(t testing.TB, paths ...string) []*casebook.Document {
+	t.Helper()
+	docs, err := parallel.Collect(format.ReadDocuments(paths, format.ReadOptions{}))
+	check(t, err)
+	return docs
+}
+
+// visit is one note of e3c-crf put to a model that answers nothing.
+type visit struct {
+	form  *casebook.Form
+	note  *casebook.Document
+	gold  casebook.Filled
+	sheet *casebook.Sheet
+	calls []llmtest.Call
+}
+
+func visits(t testing.TB, engine fill.Engine) (all []visit) {
+	t.Helper()
+	server := llmtest.Start(t, func(llmtest.Call) llmtest.Reply {
+		if engine == fill.Paper {
+			return llmtest.Reply{Text: "not_available"}
+		}
+		return llmtest.Reply{Text: `{"answers":[]}`}
+	})
+	folders, err := formgen.GroupFolders(shareddata.Path(t, "data/e3c-crf"))
+	check(t, err)
+	for _, folder := range folders {
+		form, err := format.ReadForm(filepath.Join(folder, formgen.FormFile))
+		check(t, err)
+		gold, err := format.ReadAnswers(filepath.Join(folder, formgen.GoldFile))
+		check(t, err)
+		filler, err := fill.New(form, fill.Options{Engine: engine, Model: fill.Model{Client: server.Client(t, llm.Config{})}})
+		check(t, err)
+		for _, note := range readNotes(t, filepath.Join(folder, formgen.NotesFile)) {
+			before := len(server.Calls())
+			sheet, err := filler.Fill(note)
+			check(t, err)
+			own := gold[slices.IndexFunc(gold, func(f casebook.Filled) bool { return f.ID == note.ID })]
+			all = append(all, visit{form, note, own, sheet, server.Calls()[before:]})
+		}
+	}
+	return all
+}
+
+// shownWith returns the passages that an item was put to the model with, and whether it was put at all.
+func (v visit) shownWith(item casebook.Item) (shown string, asked bool) {
+	for _, call := range v.calls {
+		passages, list, _ := strings.Cut(call.Question(), "</note>")
+		for line := range strings.Lines(list) {
+			if key, _, _ := strings.Cut(strings.TrimSpace(line), " ["); key == "- "+llm.OneLine(item.Label) || strings.HasPrefix(key, "- "+item.ID+":") {
+				shown, asked = shown+passages, true
+				break
+			}
+		}
+	}
+	return shown, asked
+}
+
+// TestHybridPutsWhatItDoubtsBeforeTheModel is strict about evidence, which gold does not locate. A result
+// needs its values and every mention of its label. A condition needs every mention of its label, and if
+// the note never names it, every mention of every entity that E3C's annotators marked in the note.
+func TestHybridPutsWhatItDoubtsBeforeTheModel(t *testing.T) {
+	entities := map[string][]string{}
+	for _, doc := range readNotes(t, shareddata.Path(t, "data/e3c/en/entities-train.jsonl")) {
+		for _, span := range doc.Spans {
+			entities[doc.ID] = append(entities[doc.ID], doc.Text[span.Start:span.End])
+		}
+	}
+	var filled, right, put, cells, askedCells, noteBytes, shownBytes int
+	for _, v := range visits(t, fill.Hybrid) {
+		report, err := score.Score([]score.Group{{Form: v.form, Gold: []casebook.Filled{v.gold}, Answers: []casebook.Filled{v.sheet.Filled}}}, score.Options{})
+		check(t, err)
+		if noteBytes += len(v.note.Text); len(v.calls) > 0 {
+			shownBytes += strings.Index(v.calls[0].Question(), "</note>")
+		}
+		for _, item := range v.form.Items {
+			shown, asked := v.shownWith(item)
+			if cells++; asked {
+				askedCells++
+			}
+			at := slices.IndexFunc(v.gold.Answers, func(a casebook.Answer) bool { return a.Item == item.ID })
+			if at < 0 {
+				continue
+			}
+			mentions := func(in, words string) int { return strings.Count(strings.ToLower(in), strings.ToLower(words)) }
+			evidence := []string{item.Label}
+			if item.Type != casebook.Result && mentions(v.note.Text, item.Label) == 0 {
+				evidence = entities[v.note.ID]
+			}
+			whole := !slices.ContainsFunc(evidence, func(words string) bool { return mentions(shown, words) < mentions(v.note.Text, words) })
+			if item.Type == casebook.Result {
+				whole = whole && !slices.ContainsFunc(v.gold.Answers[at].Values, func(value string) bool { return mentions(shown, value) == 0 })
+			}
+			switch filled++; {
+			case !slices.ContainsFunc(report.Errors, func(m score.Mistake) bool { return m.Item == item.ID }):
+				right++
+			case asked && whole:
+				put++
+			default:
+				t.Logf("out of reach: %s of %s (asked: %t)", item.ID, v.note.ID, asked)
+			}
+		}
+	}
+	t.Logf("of %d filled cells, %d are right by the built-in filler and %d are put to the model with their evidence: %.1f%%",
+		filled, right, put, 100*float64(right+put)/float64(filled))
+	t.Logf("the model sees %d of %d cells, and %.0f%% of the notes' text", askedCells, cells, 100*float64(shownBytes)/float64(noteBytes))
+	if 10*(right+put) < 9*filled {
+		t.Error("fewer than 90% of the filled cells are within reach")
+	}
+}
+
+func TestHybridSendsATenthOfThePapersText(t *testing.T) {
+	size := func(engine fill.Engine) (sum int) {
+		for _, v := range visits(t, engine) {
+			for _, call := range v.calls {
+				sum += len(call.Prompt())
+			}
+		}
+		return sum
+	}
+	if hybrid, paper := size(fill.Hybrid), size(fill.Paper); 10*hybrid > paper {
+		t.Errorf("hybrid sends %d bytes, and the paper's protocol %d", hybrid, paper)
+	}
+}
+
+// BenchmarkPromptTokens counts every prompt of e3c-crf with a real server's chat template and tokenizer, without running its model.
+func BenchmarkPromptTokens(b *testing.B) {
+	post := func(endpoint string, body, reply any) {
+		data, _ := json.Marshal(body)
+		response, err := http.Post(realServer(b)+endpoint, "application/json", bytes.NewReader(data))
+		check(b, err)
+		defer func() { _ = response.Body.Close() }()
+		check(b, json.NewDecoder(response.Body).Decode(reply))
+	}
+	for _, engine := range []fill.Engine{fill.Paper, fill.LLM, fill.Hybrid} {
+		calls, tokens := 0, 0
+		for _, v := range visits(b, engine) {
+			for _, call := range v.calls {
+				var reply struct {
+					Prompt string
+					Tokens []int
+				}
+				post("/apply-template", map[string]any{"messages": call.Messages}, &reply)
+				post("/tokenize", map[string]any{"content": reply.Prompt}, &reply)
+				calls, tokens = calls+1, tokens+len(reply.Tokens)
+			}
+		}
+		b.ReportMetric(float64(calls), string(engine)+"-calls")
+		b.ReportMetric(float64(tokens), string(engine)+"-tokens")
+	}
+}
+
+func realServer(t testing.TB) string {
+	t.Helper()
+	address := os.Getenv(serverVariable)
+	if address == "" {
+		shareddata.Missing(t, "a llama-server named in "+serverVariable)
+	}
+	return address
+}
