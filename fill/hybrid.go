@@ -2,7 +2,6 @@ package fill
 
 import (
 	"slices"
-	"strings"
 
 	"casebook"
 	"casebook/extract"
@@ -74,6 +73,8 @@ type triage struct {
 	*search
 	// byBeginning lists sentences by the first letters of their words.
 	byBeginning map[string][]int
+	// classes are the concepts that the note names, and their parents.
+	classes map[*vocab.Concept]bool
 	// conditions are the sentences that name one, strange those with words that nothing explains,
 	// unclaimed those with a value that fills no item, and diagnostic those that may give the diagnosis.
 	conditions, strange, unclaimed, diagnostic []int
@@ -88,7 +89,7 @@ func beginning(word string) string {
 
 func newTriage(ruled findings) *triage {
 	s := ruled.search
-	t := &triage{search: s, byBeginning: map[string][]int{}}
+	t := &triage{search: s, byBeginning: map[string][]int{}, classes: map[*vocab.Concept]bool{}}
 	quoted := make([]bool, len(s.Tokens))
 	for _, candidates := range ruled.candidates {
 		for _, c := range candidates {
@@ -100,6 +101,9 @@ func newTriage(ruled findings) *triage {
 	explained := make([]bool, len(s.Tokens))
 	for _, m := range slices.Concat(s.Mentions, s.Modifiers) {
 		mark(explained, m.Range)
+		for _, class := range append([]*vocab.Concept{m.Concept}, m.Concept.Parents...) {
+			t.classes[class] = true
+		}
 	}
 	for n, sentence := range s.Sentences {
 		note := func(list *[]int, holds bool) {
@@ -138,44 +142,74 @@ func mark(marks []bool, r extract.Range) {
 // bearing returns the sentences that bear on an item, or none if the rules are sure of its answer or of the note's silence.
 func (t *triage) bearing(q *question, candidates []candidate) []int {
 	named := t.naming(q)
-	answer, _ := decide(q, candidates)
-	sure := answer != nil && answer.Confidence >= sureNarrower && !answer.Conflict
 	for _, c := range candidates {
 		for _, e := range c.detail.Evidence {
 			named = append(named, t.SentenceAt(t.TokensAt(e.Start, e.End).From))
 		}
 	}
+	answer, _ := decide(q, candidates)
+	measured := q.item.Type == casebook.Result || q.item.Type == casebook.Number
+	leftOver := measured && slices.ContainsFunc(named, func(n int) bool { _, found := slices.BinarySearch(t.unclaimed, n); return found })
+	switch {
+	case isSure(q, answer, candidates) && !leftOver:
+		return nil
+	case measured && len(named) == 0 && isUnknown(q):
+		return t.unclaimed
+	case measured:
+		return append(named, t.unnamedResults(q)...)
+	case answer != nil && q.item.Type != casebook.Diagnosis:
+		return named
+	case len(named) == 0 && !isBroad(q) && !t.hasKin(q):
+		return nil
+	case q.item.Type == casebook.Diagnosis:
+		return slices.Concat(named, t.diagnostic)
+	case q.item.Type == casebook.YesNo:
+		return slices.Concat(named, t.conditions, t.strange)
+	}
+	return slices.Concat(named, t.conditions, t.strange, t.unclaimed)
+}
+
+// isSure holds for an answer that the note states, and nowhere says otherwise.
+func isSure(q *question, answer *casebook.Answer, candidates []candidate) bool {
+	if answer == nil || answer.Confidence < sureNarrower || answer.Conflict {
+		return false
+	}
 	switch q.item.Type {
+	case casebook.Diagnosis: // what one sentence denies, another may diagnose
+		return answer.Values[0] == casebook.Yes
 	case casebook.YesNo:
-		if sure {
-			return nil
-		}
-		if answer == nil && (isBroad(q) || len(named) > 0) {
-			return slices.Concat(named, t.conditions, t.strange)
-		}
-	case casebook.Diagnosis:
-		if sure {
-			return nil
-		}
-		if len(named) > 0 || isBroad(q) {
-			return slices.Concat(named, t.diagnostic)
-		}
-	case casebook.Result, casebook.Number:
-		if sure && !slices.ContainsFunc(named, func(n int) bool { return slices.Contains(t.unclaimed, n) }) {
-			return nil
-		}
-		if len(named) == 0 && isUnknown(q) {
-			return t.unclaimed
-		}
+		return !slices.ContainsFunc(candidates, func(c candidate) bool { return c.value != answer.Values[0] && c.rank >= rankDenied })
 	default:
-		if sure {
-			return nil
+		return true
+	}
+}
+
+// unnamedResults returns the sentences with a result of an unknown test, in a unit that the item's test could have.
+func (t *triage) unnamedResults(q *question) (sentences []int) {
+	for _, target := range q.targets {
+		if target.anchor.isLiteral() || target.anchor.concepts[0].Scale == nil {
+			continue
 		}
-		if answer == nil && (isBroad(q) || len(named) > 0) {
-			return slices.Concat(named, t.conditions, t.strange, t.unclaimed)
+		for _, m := range t.Measurements {
+			if _, fits := m.InScale(m.First, target.anchor.concepts[0].Scale); fits && m.Test == nil && m.UnitName != "" {
+				sentences = append(sentences, t.SentenceAt(m.Value.From))
+			}
 		}
 	}
-	return named
+	return sentences
+}
+
+// hasKin reports whether the note names the class that the item belongs to, or another member of a small one.
+func (t *triage) hasKin(q *question) bool {
+	const smallClass = 25
+	for _, target := range q.targets {
+		for _, c := range target.anchor.concepts {
+			if slices.ContainsFunc(c.Parents, func(class *vocab.Concept) bool { return class.Descendants <= smallClass && t.classes[class] }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isUnknown reports whether the label has words that no vocabulary knows, so that a note's other words for it are unknown too.
@@ -201,7 +235,7 @@ func (t *triage) naming(q *question) (sentences []int) {
 	}
 	for _, wording := range q.allWordings() {
 		for _, word := range wording.words {
-			sentences = append(sentences, t.byBeginning[beginning(strings.ToLower(word))]...)
+			sentences = append(sentences, t.byBeginning[beginning(word)]...)
 		}
 	}
 	return sentences
