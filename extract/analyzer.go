@@ -59,7 +59,7 @@ type language struct {
 	dayFirst         bool
 	thousands        string
 	// These concepts of the lexicon have rules of their own; they are nil in a vocabulary without them.
-	chronic, acute, allergy, diastolic, age, person *vocab.Concept
+	chronic, acute, allergy, diastolic, age, person, size *vocab.Concept
 	// caches holds the idle word caches. A sync.Pool would drop them at each garbage collection.
 	caches chan *wordCache
 }
@@ -73,7 +73,7 @@ func compile(pack *lang.Pack, v *vocab.Vocabulary) *language {
 		dayFirst:         pack.Setting("date.order") == "day first",
 		thousands:        pack.Setting("thousands"),
 		chronic:          v.Concept("chronic"), acute: v.Concept("acute"), allergy: v.Concept("allergy"),
-		diastolic: v.Concept("diastolic-blood-pressure"), age: v.Concept("age"), person: v.Concept("person"),
+		diastolic: v.Concept("diastolic-blood-pressure"), age: v.Concept("age"), person: v.Concept("person"), size: v.Concept("size"),
 	}
 	for _, entry := range pack.Entries("unit.implies") {
 		l.impliedByUnit[entry.Phrase] = v.Concept(entry.Value)

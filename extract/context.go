@@ -117,3 +117,9 @@ func (a *Analysis) Prescription(r Range) Range {
 	}
 	return Range{r.From, end}
 }
+
+// IsShortForm reports whether token i is written like an abbreviation or a symbol: "CEA", "Hg".
+func (a *Analysis) IsShortForm(i int) bool {
+	w := a.Words[i]
+	return w.capitals > 1 || w.initial && len(w.Fold) <= 3
+}

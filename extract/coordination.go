@@ -30,7 +30,7 @@ func (a *Analysis) linkInParallel(index int, last name, s Range) bool {
 	if len(values) < 2 {
 		return false
 	}
-	names := a.namesBefore(s.From, last.To+a.countSymbol(last.To, ')'))
+	names := a.namesBefore(s.From, last.To+a.countSymbol(last.To, ')'), false)
 	if len(names) < len(values) || len(names) > len(values) && !a.hasCue(s, cueRespectively) && names[len(values)].term.test() != nil {
 		return false
 	}
@@ -113,11 +113,16 @@ func (a *Analysis) linkWord(v *value, s Range) {
 	isTested := v.Verdict == VerdictNegative || v.Verdict == VerdictPositive
 	before := a.subjectsOf(v, s)
 	switch {
-	case targets.found() && isTested:
+	case targets.found() && (isTested || v.Verdict == VerdictNormal && a.termAt(min(targets.end, s.To-1)).first(vocab.Disease, vocab.Organism) != nil):
+		before = slices.DeleteFunc(before, func(n name) bool { return n.term.test() == nil })
 		slices.Reverse(before)
-		names = append(before, a.namesAfter(targets.end, s.To)...)
-	case a.language.adjectiveFirst && v.To < s.To && a.inName(v.To) && !a.hasOwnValue(v.To, s.To, before), len(before) == 0:
-		names = a.namesAfter(a.skip(v.To, s.To, cueCopula|cueVerb|cueAdverb), s.To)
+		names = append(before, a.namesAfter(targets.end, s.To, false)...)
+	case v.To < s.To && a.Words[v.To].is&cueOf != 0 && a.nameStartingAt(v.To, s.To).term.test() != nil,
+		a.language.adjectiveFirst && v.To < s.To && a.inName(v.To) && !a.hasOwnValue(v.To, s.To, before), len(before) == 0:
+		names = a.namesAfter(a.skip(v.To, s.To, cueCopula|cueVerb|cueAdverb), s.To, true)
+		if len(names) > 0 && v.Verdict != VerdictPositive && a.hasNumberAfter(names[0].To, s.To) {
+			return // "raised CRP at 80 mg/l" is one result
+		}
 		if !isTested && v.Verdict != VerdictNormal {
 			names = names[:min(1, len(names))]
 		}
@@ -134,6 +139,11 @@ func (a *Analysis) linkWord(v *value, s Range) {
 		}
 		a.record(n, test, v)
 	}
+}
+
+func (a *Analysis) hasNumberAfter(i, limit int) bool {
+	next := a.skip(i+a.countSymbol(i, ')'), limit, cueLink)
+	return next < limit && a.valueAt(next) != nil && a.valueAt(next).Shape != Worded && a.valueAt(next).role == roleResult
 }
 
 // hasOwnValue reports whether the name at token i starts the next entry of a run such as "ECG normal CRP 5".
@@ -161,30 +171,5 @@ func (a *Analysis) subjectsOf(v *value, s Range) []name {
 		}
 		return []name{{m.Name, a.termOrNil(m.Term)}} // "Hb 14 g/dl (normal)"
 	}
-	names := a.namesBefore(s.From, end)
-	if len(names) == 0 {
-		return nil
-	}
-	// In "an X-ray taken on admission was normal" the subject is not the nearest noun.
-	first := &names[len(names)-1]
-	if first.term.first(vocab.Test) == nil && a.Words[max(s.From, first.From-1)].is&(cueFunction|cueSeen) != 0 && first.From > s.From {
-		if subject := a.testOpeningClause(s.From, first.From); !subject.Empty() {
-			*first = subject
-		}
-	}
-	return names
-}
-
-func (a *Analysis) testOpeningClause(floor, end int) name {
-	const farthest = 10
-	for i := end - 1; i >= max(floor, end-farthest); i-- {
-		w := a.Words[i]
-		if t := a.termAt(i); t.first(vocab.Test) != nil {
-			return a.nameEndingAt(floor, t.To)
-		}
-		if w.symbol != 0 && w.symbol != '\'' && w.symbol != '-' || w.is&(cueCopula|cueVerb|cueScopeEnd) != 0 && w.is&cueFunction == 0 || a.marks[i].value != 0 && a.valueAt(i).role != roleTime {
-			break
-		}
-	}
-	return name{}
+	return a.namesBefore(s.From, end, a.hasCue(Range{end, v.From}, cueCopula|cueReport))
 }

@@ -53,13 +53,13 @@ func ratioOf(unit string) string { return "ratio " + unit }
 func (a *Analysis) isReference(v *value, s Range) bool {
 	if v.Shape == Worded {
 		m := a.cueAt(v.From, s.To, cueReference)
-		next := a.skip(m.end, s.To, cueLink|cueValueName|cueCopula|cueOf)
+		next := a.skip(m.end+a.countSymbol(m.end, ','), s.To, cueLink|cueValueName|cueCopula|cueOf)
 		return m.found() && m.end >= v.To && next < s.To && a.marks[next].value != 0 && a.followsResult(v.From, s)
 	}
 	lead := a.skipBack(s.From, v.From, cueLink|cueValueName|cueCopula|cueOf)
 	for i := v.From; i >= lead; i-- {
 		end := i
-		if a.symbolAt(end-1) == '.' {
+		if a.symbolAt(end-1) == '.' || a.symbolAt(end-1) == ',' && a.opensBracket(end, s) {
 			end--
 		}
 		if from := a.cueBefore(s.From, end, cueReference); from < end {
@@ -68,6 +68,11 @@ func (a *Analysis) isReference(v *value, s Range) bool {
 	}
 	bracketed := strings.IndexByte("([", a.symbolAt(v.From-1)) >= 0 && strings.IndexByte(")]", a.symbolAt(v.To)) >= 0
 	return bracketed && (v.Shape == Interval || v.Comparator != "" && v.Comparator != "~") && a.followsResult(v.From, s)
+}
+
+// opensBracket reports whether a bracket opens just before the word or two that end at token i.
+func (a *Analysis) opensBracket(i int, s Range) bool {
+	return slices.ContainsFunc(a.Words[max(s.From, i-4):i], func(w *Word) bool { return w.symbol == '(' })
 }
 
 // followsResult reports whether only a bracket or a comma lies between a number and token i.
@@ -100,6 +105,10 @@ func (a *Analysis) lookBefore(v *value, floor int) (b lookBack) {
 		w, t, other := a.Words[i-1], a.termAt(i-1), a.valueAt(i-1)
 		bridge := a.cueBefore(floor, i, cueBridge)
 		switch {
+		case other != nil && other.Shape == Worded && !b.near.Empty():
+			return b
+		case w.symbol == ',' && b.near.Empty() && a.valueAt(max(floor, i-2)) != nil && a.valueAt(max(floor, i-2)).Shape == Worded && i == v.From:
+			i-- // "albumin was low, 29 g/l"
 		case other != nil && (other.Shape == Worded || other.role != roleResult && other.role != roleDose):
 			i = other.From
 		case other != nil:
@@ -109,6 +118,9 @@ func (a *Analysis) lookBefore(v *value, floor int) (b lookBack) {
 			return b
 		case a.marks[i-1].date:
 			i--
+		case t != nil && v.Shape != Ratio && a.isQuotient(t) && b.near.Empty():
+			b.near, b.adjacent = name{Range: a.nameEndingAt(floor, i).Range}, !parted
+			return b
 		case t != nil && (t.test() != nil || t.drug() != nil || t.testFor(v.Quantity) != nil) && (bridge >= t.From || i-bridge < t.To-t.From):
 			found := name{a.nameEndingAt(floor, i).Join(t.Range), t}
 			if b.near.Empty() {
@@ -149,10 +161,21 @@ func (a *Analysis) lookBefore(v *value, floor int) (b lookBack) {
 	return b
 }
 
+// isQuotient reports whether a test's name is half of "FEV1/FVC", and not one of two names for it, as in "AST/GOT".
+func (a *Analysis) isQuotient(t *term) bool {
+	for _, at := range [...][2]int{{t.From - 1, t.From - 2}, {t.To, t.To + 1}} {
+		stroke, other := at[0], at[1]
+		if a.symbolAt(stroke) == '/' && a.glued(stroke) && a.glued(stroke+1) && a.marks[other].value == 0 && a.Words[other].symbol == 0 && a.termAt(other).test() != t.test() {
+			return true
+		}
+	}
+	return false
+}
+
 func (a *Analysis) linkQuantity(index int, s Range) {
 	v := &a.values[index]
 	b := a.lookBefore(v, s.From)
-	if b.far.term.drug() != nil && b.far.term.testFor(v.Quantity) == nil && !isConcentration(v.UnitName) || b.previous != nil && b.previous.role == roleDose && b.near.Empty() {
+	if b.far.term.drug() != nil && b.far.term.testFor(v.Quantity) == nil && a.mayBeDose(v, b.far.term) || b.previous != nil && b.previous.role == roleDose && b.near.Empty() {
 		a.recordDose(v, b)
 		return
 	}
@@ -168,6 +191,9 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 	case !after.Empty() && (test == nil || a.isTaken(b.far)):
 		a.record(after, after.term.test(), v)
 	case test != nil && (implied == nil || test.IsA(implied) || b.far.term.testFor(v.Quantity) != nil && !strings.HasPrefix(v.UnitName, "b")):
+		if b.adjacent && b.near.To > b.far.To && a.Words[b.near.To-1].initial {
+			b.far.To = b.near.To // "anaemia (Hg 7.8 g/dl)"
+		}
 		if !a.linkInParallel(index, b.far, s) {
 			a.record(b.far, test, v)
 		}
@@ -179,11 +205,22 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 			b.near.Range = v.unit
 		}
 		a.record(name{Range: b.near.Range}, implied, v)
-	case b.adjacent && !b.near.Empty() && (v.UnitName != "" || b.linked || a.Words[b.near.To-1].capitals > 1 || a.Tokens[b.near.To-1].Kind != text.Word):
+	case b.adjacent && !b.near.Empty() && (v.UnitName != "" || b.linked && !a.countsSomething(v) || a.Words[b.near.To-1].capitals > 1 || a.Tokens[b.near.To-1].Kind != text.Word):
+		if b.near.term != nil && b.near.term.To < b.near.To {
+			b.near.term = nil
+		}
 		if !a.linkInParallel(index, b.near, s) {
-			a.record(name{Range: b.near.Range}, nil, v)
+			a.record(b.near, a.sizeIf(v), v)
 		}
 	}
+}
+
+// mayBeDose tells a dose from the level of a drug, or from a test that shares its short form.
+func (a *Analysis) mayBeDose(v *value, drug *term) bool {
+	if v.UnitName == "" {
+		return v.Comparator == "" && (a.Words[drug.From].capitals < 2 || len(a.Words[drug.From].Fold) > 3 || v.Shape != Single)
+	}
+	return !isConcentration(v.UnitName) && !strings.Contains(v.UnitName, "mol/")
 }
 
 func (a *Analysis) termOrNil(r Range) *term {
@@ -191,6 +228,14 @@ func (a *Analysis) termOrNil(r Range) *term {
 		return nil
 	}
 	return a.termAt(r.From)
+}
+
+// sizeIf returns the concept size if a value is a length.
+func (a *Analysis) sizeIf(v *value) *vocab.Concept {
+	if v.UnitName == "cm" || v.UnitName == "mm" {
+		return a.language.size
+	}
+	return nil
 }
 
 // unlikelyTest accepts a sure name right before a value that is out of its
@@ -204,10 +249,16 @@ func (a *Analysis) unlikelyTest(t *term, v *value) *vocab.Concept {
 		return nil
 	}
 	measuresSomethingSeen := dimension(v.UnitName).base == "m" && (test.Scale == nil || dimension(test.Scale.Unit).base != "m")
-	if measuresSomethingSeen && len(test.Sites) > 0 || test.Scale != nil && v.UnitName == "" && v.First <= 3 && v.Shape == Single && a.isContent(min(v.To, len(a.Words)-1)) && a.termAt(min(v.To, len(a.Words)-1)) == nil {
+	if measuresSomethingSeen && (test.Scale == nil || len(test.Sites) > 0) || test.Scale != nil && v.UnitName == "" && a.countsSomething(v) {
 		return nil
 	}
 	return test
+}
+
+// countsSomething reports whether a bare whole number is followed by its own noun: "10 sessions".
+func (a *Analysis) countsSomething(v *value) bool {
+	return v.UnitName == "" && v.Shape == Single && v.First == float64(int(v.First)) && v.First < 30 &&
+		v.To < len(a.Words) && a.isContent(v.To) && !a.Words[v.To].initial && a.termAt(v.To).test() == nil && a.Words[v.To].is&(cueRespectively|cueThen) == 0
 }
 
 // reaches reports whether a test that is not the nearest noun is still what a
@@ -232,6 +283,9 @@ func (a *Analysis) isTaken(n name) bool {
 // testAfter returns the name in "79% neutrophils" or "4700 leukocytes", unless it has a value of its own.
 func (a *Analysis) testAfter(v *value, limit int) name {
 	i := a.skip(v.To, limit, cueOf)
+	if i > v.To && i < limit && v.UnitName != "" && a.termAt(i).first(vocab.Finding) != nil && len(a.termAt(i).first(vocab.Finding).Readings) > 0 {
+		return name{a.termAt(i).Range, a.termAt(i)} // "3 g of proteinuria"
+	}
 	if i >= limit || a.termAt(i).first(vocab.Test) == nil || a.Tokens[i].Gap >= text.Line {
 		return name{}
 	}
@@ -277,7 +331,8 @@ func (a *Analysis) repeats(v *value, b lookBack) bool {
 	}
 	const sameOrder = 10
 	similar := v.First < sameOrder*before.First && before.First < sameOrder*v.First && v.Shape == before.Shape
-	return (sequence || v.UnitName != "") && similar && b.near.Empty() && (v.UnitName != "" || v.To == len(a.Words) || !a.isContent(v.To))
+	listed := before.Test != nil && a.skip(b.previous.To+a.countSymbol(b.previous.To, ','), v.From, cueAnd) == v.From && b.previous.To < v.From
+	return (sequence || listed || v.UnitName != "") && similar && b.near.Empty() && (v.UnitName != "" || v.To == len(a.Words) || !a.isContent(v.To))
 }
 
 func (a *Analysis) recordDose(v *value, b lookBack) {

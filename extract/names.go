@@ -76,9 +76,9 @@ func (a *Analysis) inName(i int) bool {
 	case a.Tokens[i].Kind == text.Number:
 		return a.glued(i)
 	case a.Tokens[i].Kind == text.Symbol:
-		return a.glued(i) && (w.symbol == '+' || (w.symbol == '-' || w.symbol == '.' || w.symbol == '_' || w.symbol == '/') && a.glued(i+1))
+		return a.glued(i) && (w.symbol == '+' && a.Tokens[i-1].Kind != text.Number || w.symbol == '-' && i+1 < len(a.Words) && a.Words[i+1].initial || (w.symbol == '-' || w.symbol == '.' || w.symbol == '_' || w.symbol == '/') && a.glued(i+1))
 	default:
-		return !w.IsGrammar() && w.is&(cueNegateBefore|cueScopeEnd|cueThen) == 0
+		return !w.IsGrammar() && w.is&(cueNegateBefore|cueScopeEnd|cueThen) == 0 || w.upper && len(w.Fold) == 1 && i > 0 && a.Tokens[i-1].Kind == text.Word && !a.Words[i-1].IsGrammar()
 	}
 }
 
@@ -179,19 +179,66 @@ func (a *Analysis) nameWithBracket(floor, end int) name {
 	return a.nameEndingAt(floor, end)
 }
 
-// namesBefore returns the names of a list such as "A, B and C" that ends at token end, last first.
-func (a *Analysis) namesBefore(floor, end int) (names []name) {
-	joined := false
+// namesInBracket returns the members of the list in the bracket that opens at token open.
+func (a *Analysis) namesInBracket(open, end int) []name {
+	if names := a.namesAfter(open+1, end-1, false); len(names) > 1 {
+		return names
+	}
+	return nil
+}
+
+// subjectEndingAt is nameWithBracket extended over what only qualifies the
+// subject: "the search for parasites in the urine", "an X-ray taken on admission".
+func (a *Analysis) subjectEndingAt(floor, end int) name {
+	const mostPhrases = 3
+	n := a.nameWithBracket(floor, end)
+	for range mostPhrases {
+		if n.Empty() {
+			break
+		}
+		lead := a.skipBack(floor, a.pastElision(floor, n.From), cueArticle|cueOf)
+		start := a.skipBack(floor, a.skipBack(floor, lead, cueAt|cueResultFor), cueSeen|cueAdverb)
+		outer := a.nameWithBracket(floor, start)
+		if start == lead || outer.Empty() || n.term.first(vocab.Test) != nil && outer.term.first(vocab.Test) == nil {
+			break
+		}
+		if n.Range = outer.Join(n.Range); outer.term.test() != nil && n.term.first(vocab.Test) == nil {
+			n.term = outer.term
+		}
+	}
+	return n
+}
+
+func (a *Analysis) pastElision(floor, i int) int {
+	if i > floor && a.symbolAt(i-1) == '\'' {
+		return i - 1
+	}
+	return i
+}
+
+// namesBefore returns the names of a list such as "A, B and C" that ends at token
+// end, last first. Unless it is the subject of a verb, commas alone join only known tests.
+func (a *Analysis) namesBefore(floor, end int, isSubject bool) (names []name) {
+	joined := isSubject
 	for {
+		if a.symbolAt(end-1) == ')' {
+			inner := a.namesInBracket(a.openingBracket(floor, end-1), end)
+			slices.Reverse(inner)
+			names = append(names, inner...)
+		}
 		n := a.nameWithBracket(floor, end)
+		if isSubject {
+			n = a.subjectEndingAt(floor, end)
+		}
 		if n.Empty() {
 			return names
 		}
-		names = append(names, n)
-		start := a.skipBack(floor, n.From, cueArticle|cueOf)
-		if a.symbolAt(start-1) == '\'' {
-			start = a.skipBack(floor, start-1, cueArticle|cueOf)
+		start := a.skipBack(floor, a.pastElision(floor, n.From), cueArticle|cueOf)
+		setsTheScene := len(names) > 0 && a.symbolAt(end) == ',' && start > floor && a.Words[start-1].is&cueFunction != 0 && a.Words[start-1].is&cueJoin == 0
+		if setsTheScene && n.term.quantitative() == nil {
+			return names // "On admission, ..."
 		}
+		names = append(names, n)
 		end = a.skipBack(floor, start, cueJoin)
 		joined = joined || end < start
 		if end > floor && a.symbolAt(end-1) == ',' && (joined || n.term.test() != nil && a.termAt(max(floor, end-2)).test() != nil) {
@@ -203,30 +250,42 @@ func (a *Analysis) namesBefore(floor, end int) (names []name) {
 	}
 }
 
-// namesAfter returns the names of a list that starts at token i.
-func (a *Analysis) namesAfter(i, limit int) (names []name) {
+// namesAfter returns the names of a list that starts at token i. If it must be
+// closed, members after the first count only where "and" or "or" ends the list.
+func (a *Analysis) namesAfter(i, limit int, closed bool) (names []name) {
+	sure := 1
 	for joined := false; ; {
 		n := a.nameStartingAt(i, limit)
-		if n.Empty() {
-			return names
-		}
 		end := a.pastBracket(n.To, limit)
-		if inner := a.nameStartingAt(n.To+1, end-1); end > n.To && inner.To == end-1 {
-			n.To = inner.To
+		next := a.skip(end, limit, cueLink)
+		ownResult := next < limit && a.marks[next].value != 0 && a.symbolAt(end) != '(' || end < limit && (a.Words[end].is&(cueCopula|cueVerb) != 0 || a.Words[end].symbol == ':' && a.marks[min(end+1, limit-1)].value != 0)
+		if n.Empty() || len(names) > 0 && ownResult {
+			break
 		}
-		ownResult := end < limit && (a.marks[end].value != 0 || a.Words[end].is&(cueCopula|cueVerb) != 0 || a.Words[end].symbol == ':')
-		if len(names) > 0 && ownResult {
-			return names
+		var inner []name
+		if short := a.nameStartingAt(n.To+1, end-1); end > n.To && short.To == end-1 {
+			n.To = short.To
+		} else if end > n.To {
+			inner = a.namesInBracket(n.To, end)
 		}
-		names, i = append(names, n), end
-		if a.symbolAt(i) == ',' && !joined {
+		names, i = append(append(names, n), inner...), end
+		if joined || sure == 1 && len(names) == len(inner)+1 {
+			sure = len(names)
+		}
+		if a.symbolAt(i) == ',' && !joined || a.symbolAt(i) == ':' && !closed {
 			i++
 		}
 		if next := a.skip(i, limit, cueJoin); next > i {
 			i, joined = next, true
+		} else if targets := a.cueAt(i, limit, cueResultFor); targets.found() && len(names) == 1 && n.term.test() != nil {
+			i, closed = targets.end, false // "tests for A, B and C"
 		}
 		if i == end {
-			return names
+			break
 		}
 	}
+	if closed {
+		return names[:min(sure, len(names))]
+	}
+	return names
 }

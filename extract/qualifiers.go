@@ -179,11 +179,14 @@ func (a *Analysis) scopeOfPerson(at, s Range) Range {
 	if lead > s.From && (a.Words[lead-1].is&cueAt != 0 || a.Words[lead-1].symbol == '(') {
 		return a.scopeBefore(s.From, lead-1).Join(at)
 	}
-	if lead > s.From && a.Words[lead-1].is&cueFunction != 0 && a.Words[lead-1].is&(cueJoin|cueScopeEnd) == 0 && at.To-at.From == 1 {
+	if lead > s.From && a.Words[lead-1].is&cueFunction != 0 && a.Words[lead-1].is&(cueJoin|cueScopeEnd) == 0 && a.cueAt(at.From, at.To, cueOther).value == "" {
 		return Range{} // "brought by her son"
 	}
+	if a.cueAt(at.From, at.To, cueOther).value == "list" {
+		return a.scopeAfter(a.skip(at.To, s.To, cueCopula|cueResult|cueResultFor), s.To, reachList, false).Join(at)
+	}
 	end := at.To
-	for end < s.To && a.Words[end].symbol != ';' && !a.cueAt(end, s.To, cuePatient).found() {
+	for end < s.To && a.Words[end].symbol != ';' && (a.Words[end].IsGrammar() || !a.cueAt(end, s.To, cuePatient).found()) {
 		end++
 	}
 	return Range{at.From, end}

@@ -62,7 +62,7 @@ func (a *Analysis) scopeAfter(from, limit int, r reach, negating bool) Range {
 				return Range{from, joiner}
 			}
 			return Range{from, i}
-		case negating && w.is&cueScopeLast != 0 && !a.coordinatedAt(i+1, limit):
+		case negating && w.is&cueScopeLast != 0 && a.hasFindingAsObject(i, limit):
 			return Range{from, i + 1}
 		case a.isContent(i):
 			if contents++; r == reachPhrase && contents > longestPhrase {
@@ -73,8 +73,11 @@ func (a *Analysis) scopeAfter(from, limit int, r reach, negating bool) Range {
 	return Range{from, limit}
 }
 
-func (a *Analysis) coordinatedAt(i, limit int) bool {
-	return i < limit && (a.Words[i].is&cueOr != 0 || a.Words[i].symbol == ',')
+// hasFindingAsObject reports whether the word at token i is followed by what it is about: "improvement of the pain".
+func (a *Analysis) hasFindingAsObject(i, limit int) bool {
+	next := a.skip(i+1, limit, cueOf|cueAt|cueArticle|cueResultFor)
+	next += a.countSymbol(next, '\'')
+	return next < limit && a.nameStartingAt(next, limit).term.first(vocab.Finding, vocab.Disease) != nil
 }
 
 // endsScope reports whether token i starts something that a cue before it is not about.

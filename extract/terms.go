@@ -47,7 +47,7 @@ func (a *Analysis) findTerms(cache *wordCache) {
 		for i := sentence.From; i < sentence.To; i++ {
 			w := a.Words[i]
 			if i >= modifiersFrom && w.modifier != 0 {
-				t := a.longestTerm(w.modifier, Range{i, i + 1}, sentence.To)
+				t := a.longestTerm(w, w.modifier, Range{i, i + 1}, sentence.To)
 				for _, m := range t.meanings {
 					a.Modifiers, modifiersFrom = append(a.Modifiers, Mention{Range: t.Range, Concept: m.concept}), t.To
 				}
@@ -55,9 +55,9 @@ func (a *Analysis) findTerms(cache *wordCache) {
 			if i < termsFrom {
 				continue
 			}
-			t := a.longestTerm(w.term, Range{i, i + 1}, sentence.To)
-			if joined, end := a.hyphenated(i, sentence.To, cache); end > t.To && joined.term != 0 {
-				if whole := a.termEndingIn(joined.term, Range{i, end}, joined); len(whole.meanings) > 0 {
+			t := a.longestTerm(w, w.term, Range{i, i + 1}, sentence.To)
+			if joined, end := a.hyphenated(i, sentence.To, cache); end > 0 && joined.term != 0 {
+				if whole := a.longestTerm(joined, joined.term, Range{i, end}, sentence.To); whole.To > t.To {
 					t = whole
 				}
 			}
@@ -87,20 +87,20 @@ func (a *Analysis) hyphenated(i, limit int, cache *wordCache) (*Word, int) {
 	return cache.word(joined), end
 }
 
-// longestTerm follows the trie from the node that the tokens of r lead to.
-func (a *Analysis) longestTerm(node int32, r Range, limit int) (longest term) {
+// longestTerm follows the trie from the node that the tokens of r, read as the word last, lead to.
+func (a *Analysis) longestTerm(last *Word, node int32, r Range, limit int) (longest term) {
 	const mostSkipped = 3
 	index := a.language.terms
 	for node != 0 {
 		if len(index.senses[node]) > 0 {
-			if t := a.termEndingIn(node, r, a.Words[r.To-1]); len(t.meanings) > 0 {
+			if t := a.termEndingIn(node, r, last); len(t.meanings) > 0 {
 				longest = t
 			}
 		}
 		next := int32(0)
 		for i := r.To; i < min(limit, r.To+mostSkipped+1); i++ {
 			if next = index.next(node, a.Words[i]); next != 0 {
-				r.To = i + 1
+				r.To, last = i+1, a.Words[i]
 				break
 			}
 			if !isGlue(a.Words[i-1], a.Words[i]) && (a.Words[i].symbol != '.' || i > r.To) {

@@ -192,7 +192,7 @@ func (a *Analysis) readMoreNumbers(v *value, floor, limit int) {
 		if a.Words[at].symbol == ':' && v.First < 24 && x < 60 && len(a.Words[next].Fold) == 2 && v.First != 1 {
 			v.role = roleTime
 		}
-		if shape == Interval {
+		if shape == Interval && a.Words[at].is&cueAnd != 0 {
 			v.From = between
 		}
 		v.To, v.number.To = end, end

@@ -11,10 +11,15 @@ import (
 // answerDiagnosis says yes if the item is the note's final diagnosis, and no if it was ruled out.
 func (s *search) answerDiagnosis(q *question) (found []candidate) {
 	sightings := s.relevant(q, q.query)
-	best, score := -1, 0.0
+	best, score, lastAsserted := -1, 0.0, -1
+	for i := range sightings {
+		if sightings[i].asserted() && !sightings[i].Hedged {
+			lastAsserted = i
+		}
+	}
 	for i := range sightings {
 		seen := &sightings[i]
-		if seen.Negated && seen.fit == fitSame && !seen.Past && seen.target.alternative <= 0 && score < extract.DiagnosisStated {
+		if seen.Negated && seen.fit == fitSame && !seen.Past && i > lastAsserted && score < extract.DiagnosisStated {
 			best, score = i, 0
 		} else if own := s.DiagnosisScore(seen.Range); seen.asserted() && seen.fit != fitImplied && own >= max(score, 1) && s.isFinal(seen, own) {
 			best, score = i, own

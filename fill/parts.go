@@ -58,6 +58,8 @@ func (s *search) holdsByNature(p part, seen *sighting) bool {
 	switch {
 	case p.covers(seen.concept):
 		return true
+	case p.is(s.known.blood) && seen.concept.Scale != nil:
+		return !slices.ContainsFunc(seen.concept.Sites, func(site *vocab.Concept) bool { return site.IsA(s.known.specimen) })
 	case p.kind() == vocab.Site:
 		return slices.ContainsFunc(seen.concept.Sites, p.covers)
 	case seen.target.spelled:

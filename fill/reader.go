@@ -22,15 +22,16 @@ type reader struct {
 
 // landmarks are the concepts of the lexicon that have rules of their own.
 type landmarks struct {
-	disorder, drug, recent, acute, chronic, brief, prolonged, person *vocab.Concept
-	pressure, systolic, diastolic, vitalSign, diagnosed              *vocab.Concept
+	disorder, drug, recent, acute, chronic, brief, prolonged, person     *vocab.Concept
+	pressure, systolic, diastolic, vitalSign, diagnosed, blood, specimen *vocab.Concept
 }
 
 func findLandmarks(v *vocab.Vocabulary) *landmarks {
 	return &landmarks{
 		disorder: v.Concept("disorder"), drug: v.Concept("drug"), recent: v.Concept("recent"), acute: v.Concept("acute"),
 		chronic: v.Concept("chronic"), brief: v.Concept("brief"), prolonged: v.Concept("prolonged"),
-		person: v.Concept("person"), vitalSign: v.Concept("vital-sign"), diagnosed: v.Concept("diagnosed"), pressure: v.Concept("blood-pressure"),
+		person: v.Concept("person"), vitalSign: v.Concept("vital-sign"), diagnosed: v.Concept("diagnosed"),
+		blood: v.Concept("blood"), specimen: v.Concept("specimen"), pressure: v.Concept("blood-pressure"),
 		systolic: v.Concept("systolic-blood-pressure"), diastolic: v.Concept("diastolic-blood-pressure"),
 	}
 }
@@ -94,6 +95,12 @@ func (lr *labelReader) preferKind(itemType casebook.ItemType) {
 			if len(fitting) > 0 && itemType != casebook.Choice {
 				group[i].concepts = fitting
 			}
+			// A short form with several meanings, or the wrong kind of one, is safer taken as written.
+			p := &group[i]
+			wrongKind := itemType == casebook.Diagnosis && !p.describes() && !p.kind().IsCondition() && p.kind() != vocab.Organism
+			if p.weak && len(p.concepts) > 0 && len(lr.a.Text(p.Range)) <= 3 && itemType != casebook.Choice && (len(p.concepts) > 1 || len(lr.a.Text(p.Range)) == 1 || wrongKind) {
+				p.part = lr.literalPart(lr.a, p.Range)
+			}
 		}
 	}
 }
@@ -140,7 +147,8 @@ func (lr *labelReader) headOf(group []piece) int {
 		if p.isLiteral() || p.describes() || p.circumstance && head >= 0 {
 			continue
 		}
-		if head < 0 || group[head].is(lr.known.disorder) || headLast && !p.attached && !p.is(lr.known.disorder) {
+		if head < 0 || group[head].is(lr.known.disorder) || group[head].covers(p.concepts[0]) ||
+			headLast && !p.attached && !p.is(lr.known.disorder) && !p.covers(group[head].concepts[0]) {
 			head = i
 		}
 	}
@@ -162,8 +170,11 @@ func (lr *labelReader) targetOf(group []piece, itemType casebook.ItemType) (t ta
 	default:
 		head, t.anchor = 0, group[0].part
 	}
+	if t.anchor.kind() == vocab.Test && asksForCondition && slices.ContainsFunc(group, func(p piece) bool { return p.is(lr.known.disorder) }) {
+		lr.asks |= asksAbnormal // "ECG abnormalities"
+	}
 	for i, p := range group {
-		if i != head && !p.is(lr.known.disorder) {
+		if i != head && !p.is(lr.known.disorder) && !(p.kind() != vocab.Site && !t.anchor.isLiteral() && p.covers(t.anchor.concepts[0])) {
 			p.circumstance = p.circumstance || p.attached && p.kind() == vocab.Modifier
 			t.others = append(t.others, p.part)
 		}
@@ -191,11 +202,12 @@ func (lr *labelReader) spelledOut(t target, group []piece) (more []target) {
 	}
 	names := [][2]string{{concept.Name, "en"}}
 	if at := slices.IndexFunc(group, func(p piece) bool { return p.is(concept) && !p.Empty() }); at >= 0 {
-		names = append(names, [2]string{lr.a.Text(group[at].Range), lr.a.Lang})
+		names = slices.Insert(names, 0, [2]string{lr.a.Text(group[at].Range), lr.a.Lang})
 	}
 	for _, name := range names {
 		if spelled := lr.splitName(name[0], name[1]); spelled != nil && concept.IsA(spelled.anchor.concepts[0]) && !spelled.anchor.is(concept) {
 			add(*spelled)
+			break
 		}
 	}
 	return more

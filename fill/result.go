@@ -2,8 +2,12 @@ package fill
 
 import (
 	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"casebook/extract"
+	"casebook/text"
 	"casebook/vocab"
 )
 
@@ -77,27 +81,48 @@ func (s *search) dealResults() map[*question][]candidate {
 			}
 		}
 		if len(best) > 0 && s.counts(m) && !s.onlyLeadsToNumber(i) {
-			for _, q := range s.spelledAlike(best, m) {
-				dealt[q] = append(dealt[q], s.result(m))
+			takers = s.spelledAlike(best, m)
+			for _, q := range takers {
+				c := s.result(m)
+				if closest == claimConcept && slices.ContainsFunc(takers, q.isTwinOf) {
+					c.withheld = twinItems
+				}
+				dealt[q] = append(dealt[q], c)
 			}
 		}
 	}
 	return dealt
 }
 
-// spelledAlike keeps, of items that differ only in case or inflection, those spelled as the note is.
+// spelledAlike keeps, of items that claim a result equally, those spelled most as the note is.
 func (s *search) spelledAlike(items []*question, m *extract.Measurement) []*question {
 	if len(items) < 2 {
 		return items
 	}
-	alike := slices.DeleteFunc(slices.Clone(items), func(q *question) bool {
-		return len(q.wordings) == 0 || !slices.ContainsFunc(s.Words[m.Name.From:m.Name.To], func(w *extract.Word) bool { return w.Fold == q.wordings[0].words[0] })
-	})
-	if len(alike) == 0 {
-		return items
+	written := s.Text(m.Name)
+	for _, has := range []func(label string) bool{
+		func(label string) bool { return containsWord(written, label) },
+		func(label string) bool { return containsWord(text.Fold(written), text.Fold(label)) },
+	} {
+		if alike := slices.DeleteFunc(slices.Clone(items), func(q *question) bool { return !has(q.item.Label) }); len(alike) > 0 {
+			return alike
+		}
 	}
-	return alike
+	return items
 }
+
+// isTwinOf reports whether two items are different names for one test, so that only their wording tells them apart.
+func (q *question) isTwinOf(other *question) bool {
+	return !strings.EqualFold(q.item.Label, other.item.Label) && describe(q.targets) == describe(other.targets)
+}
+
+func containsWord(s, word string) bool {
+	_, after, found := strings.Cut(s, word)
+	next, _ := utf8.DecodeRuneInString(after)
+	return found && !unicode.IsLetter(next)
+}
+
+const twinItems = "the form has several items for this test, and the note's words match none of their labels"
 
 // onlyLeadsToNumber reports whether a measurement is the "raised" of "raised CRP at 80 mg/l".
 func (s *search) onlyLeadsToNumber(i int) bool {
@@ -119,36 +144,55 @@ func (s *search) result(m *extract.Measurement) candidate {
 
 // claimOf says how closely an item names what a measurement is of.
 func (s *search) claimOf(q *question, m *extract.Measurement) (best claim) {
+	if s.isOfOtherSpecimen(q, m) {
+		return claimNone
+	}
 	for i := range q.targets {
 		t := &q.targets[i]
 		if m.Test == nil || !t.anchor.covers(m.Test) || !s.hasParts(t, m) {
 			continue
 		}
-		best = max(best, claimConcept)
-		if !t.anchor.is(m.Test) && !t.narrower && !t.spelled {
-			best = claimNone
-			if t.anchor.concepts[0].Descendants <= largestPanel && m.Test != s.known.systolic && m.Test != s.known.diastolic {
-				best = claimPanel
-			}
+		switch {
+		case t.anchor.is(m.Test) || t.narrower || t.spelled:
+			best = max(best, claimConcept)
+		case t.anchor.concepts[0].Descendants <= largestPanel && m.Test != s.known.systolic && m.Test != s.known.diastolic:
+			best = max(best, claimPanel)
 		}
 	}
 	core := m.Term
-	if m.Test == nil || core.Empty() {
-		core = s.HeadOf(m.Name)
+	head := s.HeadOf(m.Name)
+	if core.Empty() {
+		core = head
 	}
 	for _, wording := range q.allWordings() {
 		for i := m.Name.From; i < m.Name.To; i++ {
 			switch r := s.wordsAt(wording, i); {
 			case r.Empty():
 			case s.namesOtherTest(q, m, r):
-			case r.Overlaps(core):
+			case r.Overlaps(core), r.To == m.Name.To && s.IsShortForm(r.From):
 				return claimWordings
-			default:
+			case r.Overlaps(head), m.Test == nil && len(s.ModifiersIn(r)) == 0, m.Shape == extract.Worded && len(s.ModifiersIn(r)) == 0:
 				best = max(best, claimNearby)
 			}
 		}
 	}
 	return best
+}
+
+// isOfOtherSpecimen keeps the sodium in urine or the glucose in spinal fluid out of an item for the test in blood.
+func (s *search) isOfOtherSpecimen(q *question, m *extract.Measurement) bool {
+	if m.Test == nil || m.Test.Scale == nil || !slices.ContainsFunc(q.targets, func(t target) bool { return t.anchor.is(m.Test) }) {
+		return false
+	}
+	for _, site := range s.MentionsIn(m.Name.Join(m.Value)) {
+		asked := func(t target) bool {
+			return slices.ContainsFunc(t.others, func(p part) bool { return p.covers(site.Concept) })
+		}
+		if site.Concept.IsA(s.known.specimen) && !slices.ContainsFunc(m.Test.Sites, site.Concept.IsA) && !slices.ContainsFunc(q.targets, asked) {
+			return true
+		}
+	}
+	return false
 }
 
 // namesOtherTest reports whether the item's words are part of the name of a
