@@ -59,7 +59,7 @@ type language struct {
 	dayFirst         bool
 	thousands        string
 	// These concepts of the lexicon have rules of their own; they are nil in a vocabulary without them.
-	chronic, acute, allergy, diastolic, age, person, size *vocab.Concept
+	chronic, acute, allergy, diastolic, age, person, size, side, vitalSign *vocab.Concept
 	// caches holds the idle word caches. A sync.Pool would drop them at each garbage collection.
 	caches chan *wordCache
 }
@@ -74,6 +74,7 @@ func compile(pack *lang.Pack, v *vocab.Vocabulary) *language {
 		thousands:        pack.Setting("thousands"),
 		chronic:          v.Concept("chronic"), acute: v.Concept("acute"), allergy: v.Concept("allergy"),
 		diastolic: v.Concept("diastolic-blood-pressure"), age: v.Concept("age"), person: v.Concept("person"), size: v.Concept("size"),
+		side: v.Concept("side"), vitalSign: v.Concept("vital-sign"),
 	}
 	for _, entry := range pack.Entries("unit.implies") {
 		l.impliedByUnit[entry.Phrase] = v.Concept(entry.Value)
@@ -157,11 +158,11 @@ func (l *language) analyze(a *Analysis, entities []casebook.Span) *Analysis {
 	}
 	slices.SortFunc(a.tagged, func(x, y Range) int { return x.To - y.To })
 	a.splitSentences()
-	a.findSections()
 	a.findTerms(cache)
 	a.findDates()
 	a.findValues()
 	a.linkValues()
+	a.findSections()
 	a.findScopes()
 	a.findMentions()
 	return a

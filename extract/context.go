@@ -123,3 +123,21 @@ func (a *Analysis) IsShortForm(i int) bool {
 	w := a.Words[i]
 	return w.capitals > 1 || w.initial && len(w.Fold) <= 3
 }
+
+// Lasting returns the words after "lasting" or "for" in r's clause, which say how long it went on.
+func (a *Analysis) Lasting(r Range) Range {
+	clause, own := a.Clause(r), a.Segment(r)
+	for i := r.To; i < clause.To; i++ {
+		// A bare preposition ties a time only to its own segment.
+		if m := a.cueAt(i, clause.To, cueLasting); m.found() && (own.Has(i) || !a.Words[i].IsGrammar()) {
+			next := a.skip(m.end, clause.To, cueFunction|cueLink)
+			if next < clause.To && a.valueAt(next) != nil && a.valueAt(next).Shape != Worded {
+				return a.valueAt(next).Range
+			}
+			if !a.Words[i].IsGrammar() {
+				return Range{max(r.To, i-1), min(clause.To, next+1)}
+			}
+		}
+	}
+	return Range{}
+}

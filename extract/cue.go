@@ -64,6 +64,7 @@ const (
 	cueValueName
 	cueValueTail
 	cueAge
+	cueLasting
 )
 
 // cueLists names the list behind each cue; docs/languages.md explains them.
@@ -86,7 +87,7 @@ var cueLists = map[string]cue{
 
 	"unit": cueUnit, "unit.per": cuePer, "comparator": cueComparator, "range.to": cueRangeTo, "range.between": cueBetween,
 	"value.link": cueLink, "value.then": cueThen, "value.reference": cueReference, "value.respectively": cueRespectively,
-	"value.name": cueValueName, "value.tail": cueValueTail, "age": cueAge,
+	"value.name": cueValueName, "value.tail": cueValueTail, "age": cueAge, "lasting": cueLasting,
 	"result": cueResult, "result.degree": cueDegree, "result.for": cueResultFor,
 }
 

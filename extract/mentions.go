@@ -17,11 +17,10 @@ func (a *Analysis) findMentions() {
 		if v := a.valueAt(t.From); v != nil && v.Shape != Worded || a.marks[t.From].date {
 			continue // a unit or a month
 		}
-		weakCounts := t.measured == nil && t.allWeak() && (a.isLabel || a.hasSupport(n))
-		q := a.Qualify(t.Range)
+		undecided, q := t.measured == nil && t.allWeak(), a.Qualify(t.Range)
 		for _, m := range t.meanings {
 			if m.concept == t.measured || !m.weak && (t.measured == nil || m.concept.Kind == vocab.Unknown) ||
-				weakCounts && (a.isLabel || m.concept.Kind != vocab.Test) {
+				undecided && (a.isLabel && !m.borrowed || a.supports(n, m.concept)) {
 				a.Mentions = append(a.Mentions, Mention{t.Range, m.concept, a.qualifyAs(m.concept, t.Range, q), m.weak})
 			}
 		}
@@ -31,53 +30,16 @@ func (a *Analysis) findMentions() {
 	}
 }
 
-// hasSupport reports whether a weak short form stands where a disease is expected:
-// in capitals, and under a fitting heading, after a cue or in a list of diseases.
-func (a *Analysis) hasSupport(n int) bool {
-	t := &a.terms[n]
-	if a.hasFlowNear(t) || a.confirms(t.Range) {
-		return true
-	}
-	if a.Words[t.From].capitals < 2 || len(t.meanings) > 1 || a.Words[t.From].IsGrammar() && a.inCapitals(t.From) {
-		return false
-	}
-	s := a.Sentences[a.SentenceAt(t.From)]
-	if s.Heading.Has(t.From) || a.symbolAt(t.To) == ':' {
-		return false
-	}
-	if s.Section == SectionHistory || s.Section == SectionDiagnosis || a.marks[t.From].flags&(flagPast|flagNegated|flagHedged) != 0 {
-		return true
-	}
-	isNeighbour := func(k int) bool {
-		return k >= 0 && k < len(a.terms) && a.terms[k].first(vocab.Disease) != nil && max(a.terms[k].From-t.To, t.From-a.terms[k].To) == 1
-	}
-	return isNeighbour(n-1) || isNeighbour(n+1)
-}
-
-// confirms reports whether a tagger marked an entity over r.
-func (a *Analysis) confirms(r Range) bool {
-	return len(overlapping(a.tagged, r, func(r *Range) Range { return *r })) > 0
-}
-
-// hasFlowNear reports whether a flow in litres stands next to a term, which makes "O2" a treatment.
-func (a *Analysis) hasFlowNear(t *term) bool {
-	const reach = 4
-	s := a.Sentences[a.SentenceAt(t.From)]
-	for i := max(s.From, t.From-reach); i < min(s.To, t.To+reach); i++ {
-		if v := a.valueAt(i); v != nil && (v.UnitName == "l/min" || v.UnitName == "l" || v.UnitName == "l/m") {
-			return t.find(func(m meaning) bool { return m.concept.Kind == vocab.Procedure }) != nil
-		}
-	}
-	return false
-}
-
 func (a *Analysis) qualifyAs(c *vocab.Concept, r Range, q Qualifiers) Qualifiers {
-	if c.Kind.IsCondition() && !q.Chronic && !q.Finite {
+	if !q.Chronic && !q.Finite {
 		q.Chronic, q.Finite = c.Chronic, !c.Chronic && c.Kind == vocab.Finding
+	}
+	if r.Has(q.Cue.From) && !q.Cue.Empty() && len(c.Absent) > 0 {
+		q.Negated = false // the denial is the term's own
 	}
 	s := a.Sentences[a.SentenceAt(r.From)]
 	switch {
-	case s.Heading.Has(r.From) && !q.Negated:
+	case s.Heading.Has(r.To-1) && !q.Negated:
 		// "Allergies:" asserts nothing by itself; what follows it does.
 		content := s.Heading.To
 		q.Generic = content == len(a.Words) || content == s.To && a.Sentences[a.SentenceAt(content)].Section != s.Section || s.Section != SectionAllergy

@@ -99,7 +99,11 @@ func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
 		case covered&rule.flag != 0:
 		case forward:
 			covered |= rule.flag
-			a.cover(a.scopeAfter(at.To, a.listLimit(at, sentence), rule.reach, rule.flag == flagNegated), rule.flag, at)
+			scope := a.scopeAfter(at.To, a.listLimit(at, sentence), rule.reach, rule.flag == flagNegated)
+			if rule.flag == flagNegated {
+				scope.From = at.From + 1 // "not preceded by" denies a prodrome too
+			}
+			a.cover(scope, rule.flag, at)
 		case cues&rule.after != 0 && (cues&(cueNegateNear|cueNegateWord) == 0 || rule.flag != flagNegated || !a.pointsForward(at, s)):
 			covered |= rule.flag
 			a.cover(a.scopeBefore(s.From, at.From), rule.flag, at)
@@ -179,7 +183,7 @@ func (a *Analysis) scopeOfPerson(at, s Range) Range {
 	if lead > s.From && (a.Words[lead-1].is&cueAt != 0 || a.Words[lead-1].symbol == '(') {
 		return a.scopeBefore(s.From, lead-1).Join(at)
 	}
-	if lead > s.From && a.Words[lead-1].is&cueFunction != 0 && a.Words[lead-1].is&(cueJoin|cueScopeEnd) == 0 && a.cueAt(at.From, at.To, cueOther).value == "" {
+	if lead > s.From && a.Words[lead-1].is&cueFunction != 0 && a.Words[lead-1].is&cueJoin == 0 && !a.partsClauses(lead-1, s.To) && a.cueAt(at.From, at.To, cueOther).value == "" {
 		return Range{} // "brought by her son"
 	}
 	if a.cueAt(at.From, at.To, cueOther).value == "list" {

@@ -105,7 +105,7 @@ func isNormalState(c *vocab.Concept) bool {
 func (a *Analysis) nextName(from, limit int) Range {
 	i := from + a.countSymbol(from, '-')
 	if i >= limit {
-		return Range{}
+		return Range{from, from}
 	}
 	if t := a.termAt(i); t != nil {
 		return Range{from, t.To}

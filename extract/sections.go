@@ -1,6 +1,11 @@
 package extract
 
-import "casebook/text"
+import (
+	"slices"
+
+	"casebook/text"
+	"casebook/vocab"
+)
 
 // The kinds of section that change how findings are read. Packs may name others.
 const (
@@ -85,9 +90,6 @@ func (a *Analysis) findSections() {
 			section = ""
 		}
 		s.Section = section
-		for i := s.From; i < s.To; i++ {
-			a.marks[i].sentence = int32(n)
-		}
 	}
 }
 
@@ -98,10 +100,22 @@ func (a *Analysis) leavesSection(section string, s Range, ownLine bool) bool {
 		return !a.hasCue(s, cueOther) && (!ownLine || a.hasCue(s, cuePatient|cueCurrent))
 	case SectionAllergy, SectionDifferent:
 		return !ownLine
-	case SectionHistory, SectionMedication, SectionPlan, SectionDiagnosis:
+	case SectionHistory, SectionMedication:
+		return a.hasCue(s, cueCurrent|cueDrugGiven) || a.examinesPatient(s)
+	case SectionPlan, SectionDiagnosis:
 		return a.hasCue(s, cueCurrent|cueDrugGiven)
 	}
 	return false
+}
+
+// examinesPatient reports whether a sentence gives a vital sign, in a number or in a word such as "alert".
+func (a *Analysis) examinesPatient(s Range) bool {
+	isVital := func(test *vocab.Concept) bool { return test.IsA(a.language.vitalSign) }
+	return slices.ContainsFunc(a.MeasurementsIn(s), func(m Measurement) bool { return isVital(m.Test) }) ||
+		slices.ContainsFunc(a.termsOver(s), func(t term) bool {
+			state := t.first(vocab.Finding)
+			return state != nil && isNormalState(state) && len(state.Readings) > 0 && isVital(state.Readings[0].Test)
+		})
 }
 
 func (a *Analysis) hasCue(r Range, wanted cue) bool {

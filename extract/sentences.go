@@ -11,8 +11,11 @@ func (a *Analysis) splitSentences() {
 		if i == len(a.Tokens) || !a.isLabel && (a.startsSentence(i, lineStart) || i-start >= longestSentence) {
 			a.Sentences, start = append(a.Sentences, Sentence{Range: Range{start, i}}), i
 		}
-		if i < len(a.Tokens) && a.Tokens[i].Gap >= text.Line {
-			lineStart = i
+		if i < len(a.Tokens) {
+			a.marks[i].sentence = int32(len(a.Sentences))
+			if a.Tokens[i].Gap >= text.Line {
+				lineStart = i
+			}
 		}
 	}
 }

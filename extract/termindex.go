@@ -24,8 +24,8 @@ const (
 
 // sense is one meaning of the words that lead to a node.
 type sense struct {
-	concept *vocab.Concept
-	weak    bool
+	concept        *vocab.Concept
+	weak, borrowed bool
 	// last is the term's last word, which tells apart terms that share their stems.
 	last *Word
 	// abbreviation is set on a term of one short form, whose spelling must be checked.
@@ -58,9 +58,10 @@ func (x *termIndex) namesCondition(stem string) bool {
 // termLoader holds what is needed only while terms are added.
 type termLoader struct {
 	*language
-	words  map[string]*Word
-	tokens []text.Token
-	path   []*Word
+	words     map[string]*Word
+	tokens    []text.Token
+	path      []*Word
+	borrowing bool
 }
 
 func (l *language) indexTerms(v *vocab.Vocabulary) {
@@ -78,6 +79,26 @@ func (l *language) indexTerms(v *vocab.Vocabulary) {
 			}
 		}
 	}
+	loader.borrow(v)
+}
+
+// borrow adds, as weak terms, other languages' brand names and short forms of
+// tests where the language has no such word: notes keep them when they are
+// translated, and patients bring their drugs from abroad.
+func (l *termLoader) borrow(v *vocab.Vocabulary) {
+	l.borrowing = true
+	for _, code := range l.pack.List("borrows") {
+		for term := range v.Terms(code) {
+			kind := term.Concept.Kind
+			if code == l.pack.Code || term.Weak || kind != vocab.Drug && kind != vocab.Test || term.Text[0] > 'Z' || strings.Contains(term.Text, " ") {
+				continue
+			}
+			isShortForm := term.Text == strings.ToUpper(term.Text)
+			if term.Weak = true; isShortForm == (kind == vocab.Test) && len(term.Text) > 1 && l.words[term.Text] == nil && l.words[strings.ToLower(term.Text)] == nil {
+				l.add(term)
+			}
+		}
+	}
 }
 
 func (l *termLoader) word(written string) *Word {
@@ -88,7 +109,7 @@ func (l *termLoader) word(written string) *Word {
 			w.stemID = int32(len(l.terms.stemIDs) + 1)
 			l.terms.stemIDs[w.Stem] = w.stemID
 		}
-		if w.capitals < 2 {
+		if w.capitals < 2 && !l.borrowing {
 			l.terms.spellings.add(w.Fold)
 		}
 		l.words[written] = w
@@ -124,7 +145,7 @@ func (l *termLoader) add(term vocab.Term) {
 	}
 	last := l.path[len(l.path)-1]
 	short := last.capitals > 1 || last.capitals == 1 && len(last.Fold) <= 3
-	x.senses[node] = append(x.senses[node], sense{term.Concept, term.Weak, last, len(l.path) == 1 && short})
+	x.senses[node] = append(x.senses[node], sense{term.Concept, term.Weak, l.borrowing, last, len(l.path) == 1 && short})
 }
 
 // isGlue reports whether a word may be added or left out inside a term without changing it.

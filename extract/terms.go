@@ -19,6 +19,8 @@ type term struct {
 type meaning struct {
 	concept *vocab.Concept
 	weak    bool
+	// borrowed is set on another language's brand name or short form.
+	borrowed bool
 }
 
 // first returns the first sure meaning of one of the kinds, or nil.
@@ -131,7 +133,7 @@ func (a *Analysis) termEndingIn(node int32, r Range, last *Word) term {
 		if at := slices.IndexFunc(a.meanings[start:], func(m meaning) bool { return m.concept == s.concept }); at >= 0 {
 			a.meanings[start+at].weak = a.meanings[start+at].weak && weak
 		} else {
-			a.meanings = append(a.meanings, meaning{s.concept, weak})
+			a.meanings = append(a.meanings, meaning{s.concept, weak, s.borrowed})
 		}
 	}
 	t.meanings = slices.Clip(a.meanings[start:])

@@ -63,7 +63,11 @@ func (a *Analysis) namesTestAt(i, end, limit int) bool {
 		return a.Tokens[t.To-1].Kind == text.Word && a.symbolAt(end) != '/' && t.quantitative() != nil && a.Words[end].is&cueUnit == 0
 	}
 	next := a.skip(end, limit, cueLink)
-	return a.Words[i].initial && t.quantitative() != nil && next < limit && a.Tokens[next].Kind == text.Number && !a.glued(i) && next <= end+1
+	if t.quantitative() == nil || next >= limit || next > end+1 || a.Tokens[next].Kind != text.Number {
+		return false
+	}
+	afterRatio := a.symbolAt(i-2) == '/' && a.Tokens[i-1].Kind == text.Number
+	return a.Words[i].initial && !a.glued(i) || len(a.Words[i].Fold) > 1 && (afterRatio || a.glued(next) && len(a.Words[next].Fold) > 1)
 }
 
 // powerOfTen reads "x10^9", "× 10³", "10*3" or "x109" before a stroke.

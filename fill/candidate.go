@@ -107,7 +107,7 @@ func (s *search) relevant(q *question, query int) []sighting {
 	for _, seen := range all {
 		switch {
 		case !seen.real(), seen.Other != (q.asks&asksFamily != 0):
-		case q.asks&asksGiven != 0 && (seen.Usual || seen.Past || seen.Ended || seen.fit == fitImplied):
+		case q.asks&asksGiven != 0 && (seen.Usual || seen.Past || seen.Ended || seen.Chronic || seen.fit == fitImplied):
 		case q.asks&asksUsual != 0 && seen.Given:
 		case q.asks&asksDisease != 0 && seen.fit == fitNarrower && !s.isDisease(&seen):
 		default:

@@ -71,7 +71,7 @@ func (s *search) chooseByQuality(q *question, choose func(sense, candidate)) {
 			if c.rank = rankInferredNo; s.deniesWhole(&seen) {
 				choose(senseNot, c)
 			}
-		case isChronic && seen.Chronic && !seen.Hedged && seen.fit != fitImplied, !isChronic && stated == partFound && !seen.Hedged:
+		case isChronic && seen.Chronic && !seen.Hedged, !isChronic && stated == partFound && !seen.Hedged:
 			choose(senseCertain, c)
 		case !isChronic && stated != partMissing, !isChronic && seen.Past && s.isOver(&seen):
 			c = s.quote("", seen.extent.Join(where), sureNarrower)
@@ -100,7 +100,7 @@ func (s *search) chooseByDuration(q *question, choose func(sense, candidate)) {
 			choose(length, s.quote("", seen.extent.Join(duration.Range), sureNarrower))
 			continue
 		}
-		for _, m := range s.ModifiersIn(s.withPredicate(s.Phrase(seen.Range))) {
+		for _, m := range slices.Concat(s.ModifiersIn(s.withPredicate(s.Phrase(seen.Range))), s.ModifiersIn(s.Lasting(seen.Range))) {
 			if m.Concept == s.known.brief {
 				choose(senseShort, s.quote("", seen.extent.Join(m.Range), sureNarrower))
 			} else if m.Concept == s.known.prolonged {

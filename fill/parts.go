@@ -60,6 +60,8 @@ func (s *search) holdsByNature(p part, seen *sighting) bool {
 		return true
 	case p.is(s.known.blood) && seen.concept.Scale != nil:
 		return !slices.ContainsFunc(seen.concept.Sites, func(site *vocab.Concept) bool { return site.IsA(s.known.specimen) })
+	case seen.target.spelled && seen.concept.Kind == vocab.Test:
+		return false // an echocardiogram is no ultrasound of the chest
 	case p.kind() == vocab.Site:
 		return slices.ContainsFunc(seen.concept.Sites, p.covers)
 	case seen.target.spelled:

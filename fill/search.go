@@ -206,6 +206,9 @@ func (s *search) keep(l lookup, seen sighting) {
 				return
 			}
 			seen.extent, seen.Negated, seen.Cue = seen.extent.Join(where), true, s.Qualify(where).Cue
+			if seen.fit == fitNarrower && !l.narrower {
+				seen.fit = fitSame // the denial is of the part, whichever case of the anchor it is said of
+			}
 		case partContradicted:
 			return
 		case partMissing:

@@ -41,10 +41,14 @@ func (s *search) dateNear(r extract.Range) *extract.Date {
 	return nil
 }
 
+// durationNear returns how long what is at r lasted: "a 5-minute seizure", "a seizure lasting 5 minutes".
 func (s *search) durationNear(r extract.Range) *extract.Duration {
 	durationOf := func(i int) extract.Range { return s.Durations[i].Range }
-	if at := nearest(len(s.Durations), durationOf, r, s.Segment(r)); at >= 0 && !s.Qualify(s.Durations[at].Range).Former {
-		return &s.Durations[at]
+	for _, bounds := range [...]extract.Range{s.Lasting(r), {From: r.From - 2, To: r.From}} {
+		at := nearest(len(s.Durations), durationOf, extract.Range{From: bounds.From}, bounds)
+		if at >= 0 && s.SentenceAt(s.Durations[at].From) == s.SentenceAt(r.From) && s.Durations[at].Range.Join(r) != r {
+			return &s.Durations[at]
+		}
 	}
 	return nil
 }

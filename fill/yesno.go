@@ -62,7 +62,7 @@ func (s *search) deniesWhole(seen *sighting) bool {
 		return !seen.target.narrower
 	}
 	// A class is often denied through its usual case: "no drug allergies", "no peripheral edema".
-	return seen.fit == fitNarrower && slices.ContainsFunc(seen.target.anchor.concepts, func(class *vocab.Concept) bool {
+	return seen.fit == fitNarrower && len(seen.target.others) == 0 && slices.ContainsFunc(seen.target.anchor.concepts, func(class *vocab.Concept) bool {
 		return slices.Contains(seen.concept.Denies, class)
 	})
 }

@@ -1,0 +1,76 @@
+package extract
+
+import (
+	"slices"
+
+	"casebook/vocab"
+)
+
+// supports reports whether the context of the nth term shows that a weak meaning is meant.
+func (a *Analysis) supports(n int, c *vocab.Concept) bool {
+	t := &a.terms[n]
+	s := a.Sentences[a.SentenceAt(t.From)]
+	if s.Heading.Has(t.From) || a.Words[t.From].IsGrammar() && (a.Words[t.From].capitals < 2 || a.inCapitals(t.From)) {
+		return false
+	}
+	if len(overlapping(a.tagged, t.Range, func(r *Range) Range { return *r })) > 0 && len(t.meanings) == 1 {
+		return true
+	}
+	flags := a.marks[t.From].flags
+	switch {
+	case c.Kind == vocab.Drug:
+		dosed := t.To < s.To && a.valueAt(t.To) != nil && isDoseUnit(a.valueAt(t.To).UnitName)
+		return dosed || a.Words[t.From].initial && t.From > s.From && (flags&(flagHome|flagGiven) != 0 || a.hasNeighbour(n, vocab.Drug))
+	case c.Kind == vocab.Test:
+		return c.Scale == nil && a.Words[t.From].capitals > 1 && len(t.meanings) == 1 && t.To < s.To && (a.symbolAt(t.To) == ':' || a.Words[t.To].is&cueReport != 0)
+	case c.Kind == vocab.Procedure && a.hasFlowNear(t.Range, s.Range):
+		return true
+	case len(t.meanings) > 1 || a.symbolAt(t.To) == ':':
+		return false
+	case a.Words[t.From].capitals > 1:
+		return s.Section == SectionHistory || s.Section == SectionDiagnosis || flags&(flagPast|flagNegated|flagHedged) != 0 || a.hasNeighbour(n, vocab.Disease)
+	}
+	return c.Kind.IsCondition() && a.readsAsFinding(n, s.Range)
+}
+
+func isDoseUnit(unit string) bool {
+	base := dimension(unit).base
+	return base == "g" || base == "l" || base == "u"
+}
+
+// hasNeighbour reports whether the nth term is in a list beside a sure term of a kind.
+func (a *Analysis) hasNeighbour(n int, kind vocab.Kind) bool {
+	t := &a.terms[n]
+	isNeighbour := func(k int) bool {
+		return k >= 0 && k < len(a.terms) && a.terms[k].first(kind) != nil && max(a.terms[k].From-t.To, t.From-a.terms[k].To) == 1
+	}
+	return isNeighbour(n-1) || isNeighbour(n+1)
+}
+
+// readsAsFinding reports whether an everyday word such as "consolidation" is
+// denied outright, has a side, or is what an examination showed.
+func (a *Analysis) readsAsFinding(n int, s Range) bool {
+	t := &a.terms[n]
+	if t.From > s.From && a.Words[t.From-1].is&cueNegateList != 0 && a.endsPhrase(t.To) {
+		return true
+	}
+	name := a.nameEndingAt(s.From, t.To).Join(a.nameStartingAt(t.From, s.To).Range)
+	if a.language.adjectiveFirst && a.HeadOf(name).From != t.To-1 {
+		return false // "cold agglutinins"
+	}
+	hasSide := slices.ContainsFunc(a.ModifiersIn(name), func(m Mention) bool { return m.Concept.IsA(a.language.side) })
+	lead := a.skipBack(s.From, a.skipBack(s.From, name.From, cueArticle), cueNegateBefore)
+	shown := lead > s.From && (a.Words[lead-1].is&cueReport != 0 || a.symbolAt(lead-1) == ':') && n > 0 && a.terms[n-1].From >= s.From && a.terms[n-1].first(vocab.Test) != nil
+	return hasSide || shown
+}
+
+// hasFlowNear reports whether a flow in litres stands near r, which makes "O2" a treatment.
+func (a *Analysis) hasFlowNear(r, s Range) bool {
+	const reach = 4
+	for i := max(s.From, r.From-reach); i < min(s.To, r.To+reach); i++ {
+		if v := a.valueAt(i); v != nil && (v.UnitName == "l/min" || v.UnitName == "l" || v.UnitName == "l/m") {
+			return true
+		}
+	}
+	return false
+}
