@@ -117,9 +117,10 @@ func (a *Analysis) linkWord(v *value, s Range) {
 		before = slices.DeleteFunc(before, func(n name) bool { return n.term.test() == nil })
 		slices.Reverse(before)
 		names = append(before, a.namesAfter(targets.end, s.To, false)...)
-	case v.To < s.To && a.Words[v.To].is&cueOf != 0 && a.nameStartingAt(v.To, s.To).term.test() != nil,
+	case v.To < s.To && a.Words[v.To].is&cueOf != 0 && (isTested && (len(before) == 0 || before[0].term.test() == nil) || a.nameStartingAt(v.To, s.To).term.test() != nil),
 		a.language.adjectiveFirst && v.To < s.To && a.inName(v.To) && !a.hasOwnValue(v.To, s.To, before), len(before) == 0:
-		names = a.namesAfter(a.skip(v.To, s.To, cueCopula|cueVerb|cueAdverb), s.To, true)
+		// An adjective describes a closed list; a predicate that comes first, all that follows.
+		names = a.namesAfter(a.skip(v.To, s.To, cueCopula|cueVerb|cueAdverb), s.To, a.language.adjectiveFirst || v.From > s.From && a.symbolAt(v.From-1) != ';')
 		if len(names) > 0 && v.Verdict != VerdictPositive && a.hasNumberAfter(names[0].To, s.To) {
 			return // "raised CRP at 80 mg/l" is one result
 		}
@@ -131,8 +132,12 @@ func (a *Analysis) linkWord(v *value, s Range) {
 	}
 	for _, n := range names {
 		test := n.term.test()
-		if test != nil && test.Scale != nil && n.term.allWeak() && isTested {
-			test = nil
+		if state := n.term.normalState(); state != nil && len(state.Readings) > 0 {
+			test = state.Readings[0].Test
+		}
+		// What is always there is never negative: "anti-platelet antibodies were negative" is no platelet count.
+		if test != nil && test.Scale != nil && isTested && (n.term.allWeak() || test.Scale.Reference.Min > 0) {
+			test, n.term = nil, nil
 		}
 		if test == nil && !isTested && v.Verdict != VerdictNormal && !a.hasCue(n.Range, cueValueName) {
 			continue // "a high risk" is no result
@@ -158,7 +163,8 @@ func (a *Analysis) hasOwnValue(i, limit int, before []name) bool {
 // subjectsOf returns, last first, the names of which a worded result is said.
 func (a *Analysis) subjectsOf(v *value, s Range) []name {
 	end := a.skipBack(s.From, v.From, cueBridge|cueSeen|cueReport)
-	if end > s.From && a.symbolAt(end-1) == ',' && (end < v.From || a.endsPhrase(v.To)) {
+	resumed := end < v.From && a.Words[end].is&cueAdverb != 0 && a.symbolAt(end-1) == ';' // "A, B; all were negative"
+	if end > s.From && (resumed || a.symbolAt(end-1) == ',' && (end < v.From || a.endsPhrase(v.To))) {
 		end--
 	}
 	if end == s.From {
@@ -171,5 +177,5 @@ func (a *Analysis) subjectsOf(v *value, s Range) []name {
 		}
 		return []name{{m.Name, a.termOrNil(m.Term)}} // "Hb 14 g/dl (normal)"
 	}
-	return a.namesBefore(s.From, end, a.hasCue(Range{end, v.From}, cueCopula|cueReport))
+	return a.namesBefore(s.From, end, a.hasCue(Range{end, v.From}, cueCopula|cueReport) || a.symbolAt(v.From-1) == ':' && a.endsPhrase(v.To))
 }

@@ -62,9 +62,9 @@ const (
 	cueDegree
 	cueResultFor
 	cueValueName
-	cueValueTail
 	cueAge
 	cueLasting
+	cueOrdinal
 )
 
 // cueLists names the list behind each cue; docs/languages.md explains them.
@@ -87,7 +87,7 @@ var cueLists = map[string]cue{
 
 	"unit": cueUnit, "unit.per": cuePer, "comparator": cueComparator, "range.to": cueRangeTo, "range.between": cueBetween,
 	"value.link": cueLink, "value.then": cueThen, "value.reference": cueReference, "value.respectively": cueRespectively,
-	"value.name": cueValueName, "value.tail": cueValueTail, "age": cueAge, "lasting": cueLasting,
+	"value.name": cueValueName, "age": cueAge, "lasting": cueLasting, "ordinal": cueOrdinal,
 	"result": cueResult, "result.degree": cueDegree, "result.for": cueResultFor,
 }
 

@@ -29,6 +29,9 @@ func (a *Analysis) linkValues() {
 }
 
 func (a *Analysis) record(n name, test *vocab.Concept, v *value) {
+	for n.To < v.From && a.Words[n.To].is&cueValueName != 0 {
+		n.To++ // "Gleason score", "platelet count"
+	}
 	m := Measurement{Name: n.Range, Test: test, Value: v.Range, Number: v.number, Unit: v.unit, Quantity: v.Quantity}
 	if n.term != nil {
 		m.Term = n.term.Range
@@ -139,6 +142,8 @@ func (a *Analysis) lookBefore(v *value, floor int) (b lookBack) {
 				return b
 			}
 			i = open
+		case w.symbol == ',' && i < v.From && b.near.Empty() && a.Words[i].is&cueRespectively != 0:
+			i--
 		case w.symbol == ',' && i == v.From && a.termAt(max(floor, i-2)).testFor(v.Quantity) != nil && v.UnitName != "":
 			i-- // "troponin, 21 ng/ml"
 		case w.symbol == ',' || w.symbol == ';' || w.is&(cueJoin|cueScopeEnd|cueReport) != 0:
@@ -179,6 +184,9 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 		a.recordDose(v, b)
 		return
 	}
+	if strings.Contains(v.UnitName, "g/kg") {
+		return // a dose by weight, of a drug that the vocabulary lacks
+	}
 	test := b.far.term.testFor(v.Quantity)
 	if test == nil && b.adjacent && b.far.Range == b.near.Range || test == nil && v.UnitName != "" && isConcentration(v.UnitName) {
 		test = a.unlikelyTest(b.far.term, v)
@@ -206,6 +214,9 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 		}
 		a.record(name{Range: b.near.Range}, implied, v)
 	case b.adjacent && !b.near.Empty() && (v.UnitName != "" || b.linked && !a.countsSomething(v) || a.Words[b.near.To-1].capitals > 1 || a.Tokens[b.near.To-1].Kind != text.Word):
+		if a.sizeIf(v) != nil && b.near.term.first(vocab.Test) != nil && b.near.term.quantitative() == nil && b.near.term.To == b.near.To {
+			return // the size of something that a scan showed
+		}
 		if b.near.term != nil && b.near.term.To < b.near.To {
 			b.near.term = nil
 		}
@@ -292,7 +303,7 @@ func (a *Analysis) testAfter(v *value, limit int) name {
 	t := a.termAt(i)
 	next := a.skip(t.To, limit, cueBridge)
 	own := next < limit && a.valueAt(next) != nil && a.valueAt(next).Shape != Worded && a.symbolAt(next-1) != '('
-	if own || t.quantitative() == nil && !isConcentration(v.UnitName) || v.UnitName == "" && v.First < 10 && v.Other == 0 {
+	if own || t.quantitative() == a.language.size || t.quantitative() == nil && !isConcentration(v.UnitName) || v.UnitName == "" && v.First < 10 && v.Other == 0 {
 		return name{}
 	}
 	if end, unit := a.unitAt(t.To, limit); v.UnitName == "" && strings.HasPrefix(unit, "/") {

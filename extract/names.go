@@ -31,6 +31,11 @@ func (t *term) test() *vocab.Concept {
 	return t.find(func(m meaning) bool { return m.concept.Kind == vocab.Test })
 }
 
+// normalState returns the term's meaning if it only says that something is normal: "normal vital signs".
+func (t *term) normalState() *vocab.Concept {
+	return t.find(func(m meaning) bool { return m.concept.Kind == vocab.Finding && len(m.concept.Parents) == 0 })
+}
+
 func (t *term) allWeak() bool { return t.find(func(m meaning) bool { return !m.weak }) == nil }
 
 func (t *term) find(wanted func(meaning) bool) *vocab.Concept {
@@ -104,7 +109,7 @@ func (a *Analysis) nameEndingAt(floor, end int) name {
 
 // nameStartingAt returns the noun phrase that starts at token i, after any article.
 func (a *Analysis) nameStartingAt(i, limit int) name {
-	for i < limit && a.joinsNames(i) {
+	for i < limit && (a.joinsNames(i) || a.Words[i].is&cueAdverb != 0) {
 		i++
 	}
 	end := i
@@ -227,8 +232,8 @@ func (a *Analysis) namesBefore(floor, end int, isSubject bool) (names []name) {
 			names = append(names, inner...)
 		}
 		n := a.nameWithBracket(floor, end)
-		if isSubject {
-			n = a.subjectEndingAt(floor, end)
+		if whole := a.subjectEndingAt(floor, end); isSubject || whole.term.first(vocab.Test) != nil {
+			n = whole
 		}
 		if n.Empty() {
 			return names
@@ -238,16 +243,23 @@ func (a *Analysis) namesBefore(floor, end int, isSubject bool) (names []name) {
 		if setsTheScene && n.term.quantitative() == nil {
 			return names // "On admission, ..."
 		}
-		names = append(names, n)
+		wasDone := start > floor && a.Words[start-1].is&(cueVerb|cueSeen) != 0
+		if len(names) == 0 || joined || n.term.first(vocab.Test) != nil && !wasDone {
+			names = append(names, n)
+		}
 		end = a.skipBack(floor, start, cueJoin)
 		joined = joined || end < start
-		if end > floor && a.symbolAt(end-1) == ',' && (joined || n.term.test() != nil && a.termAt(max(floor, end-2)).test() != nil) {
+		if end > floor && a.symbolAt(end-1) == ',' && (joined || names[len(names)-1].term.test() != nil && !a.language.adjectiveFirst) {
 			end--
 		}
 		if end == start {
 			return names
 		}
 	}
+}
+
+func (a *Analysis) looksLikeTest(i, limit int) bool {
+	return i < limit && (a.termAt(i).test() != nil || a.Words[i].capitals > 0)
 }
 
 // namesAfter returns the names of a list that starts at token i. If it must be
@@ -272,12 +284,12 @@ func (a *Analysis) namesAfter(i, limit int, closed bool) (names []name) {
 		if joined || sure == 1 && len(names) == len(inner)+1 {
 			sure = len(names)
 		}
-		if a.symbolAt(i) == ',' && !joined || a.symbolAt(i) == ':' && !closed {
+		if a.symbolAt(i) == ',' && (!joined || !closed && a.looksLikeTest(i+1, limit)) || a.symbolAt(i) == ':' && !closed {
 			i++
 		}
 		if next := a.skip(i, limit, cueJoin); next > i {
 			i, joined = next, true
-		} else if targets := a.cueAt(i, limit, cueResultFor); targets.found() && len(names) == 1 && n.term.test() != nil {
+		} else if targets := a.cueAt(i, limit, cueResultFor); targets.found() && len(names) == 1 && (n.term.test() != nil || !closed) {
 			i, closed = targets.end, false // "tests for A, B and C"
 		}
 		if i == end {

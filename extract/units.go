@@ -13,7 +13,7 @@ import (
 // It returns where the unit ends and its usual spelling.
 func (a *Analysis) unitAt(i, limit int) (end int, unit string) {
 	end, unit = a.powerOfTen(i, limit)
-	if next, atom := a.unitAtom(end, limit); atom != "" && (unit == "" || atom == "cell") {
+	if next, atom := a.unitAtom(end, limit); atom != "" {
 		end, unit = next, unit+atom
 	}
 	for {
@@ -136,8 +136,10 @@ func dimension(unit string) (reduced baseUnit) {
 
 func atomDimension(atom string) baseUnit {
 	if power, ok := strings.CutPrefix(atom, "10^"); ok {
-		n, _ := strconv.Atoi(strings.TrimSuffix(power, "cell"))
-		return baseUnit{"", math.Pow10(n)}
+		rest := strings.TrimLeft(power, "0123456789")
+		n, _ := strconv.Atoi(power[:len(power)-len(rest)])
+		unit := atomDimension(rest)
+		return baseUnit{unit.base, unit.factor * math.Pow10(n)}
 	}
 	if unit, ok := baseUnits[atom]; ok {
 		return unit

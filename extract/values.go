@@ -59,7 +59,7 @@ func (a *Analysis) findValues() {
 
 func (a *Analysis) resultWordAt(i, floor, limit int) value {
 	m := a.cueAt(i, limit, cueResult)
-	if t := a.termAt(i); !m.found() || t != nil && (t.From < i || t.To > m.end) && !t.allWeak() {
+	if t := a.termAt(i); !m.found() || t != nil && (t.From < i || t.To > m.end) && !t.allWeak() && (m.value != string(VerdictNormal) || t.normalState() == nil) {
 		return value{}
 	}
 	if a.Tokens[i].Kind == text.Symbol && !a.endsPhrase(m.end) && m.end == i+1 {
@@ -109,9 +109,12 @@ func (a *Analysis) quantityAt(i, floor, limit int) (v value) {
 	return v
 }
 
-// mayStartQuantity rules out digits that are part of a name, such as CD34 or T3bN0.
+// mayStartQuantity rules out digits that are part of a name, such as CD34, HIV1/2 or no. 5.
 func (a *Analysis) mayStartQuantity(i int) bool {
 	if t := a.termAt(i); t != nil && t.To-t.From > 1 {
+		return false
+	}
+	if a.glued(i) && a.symbolAt(i-1) == '/' && a.glued(i-1) || a.cueBefore(0, i, cueOrdinal) < i {
 		return false
 	}
 	before := i - 1

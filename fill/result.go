@@ -130,7 +130,9 @@ func (s *search) onlyLeadsToNumber(i int) bool {
 	if m.Verdict != extract.VerdictHigh && m.Verdict != extract.VerdictLow {
 		return false
 	}
-	return slices.ContainsFunc(s.measurementsOf(m.Name), func(other *extract.Measurement) bool { return other.Shape != extract.Worded })
+	return slices.ContainsFunc(s.MeasurementsIn(s.Sentences[s.SentenceAt(m.Value.From)].Range), func(other extract.Measurement) bool {
+		return other.Shape != extract.Worded && (other.Name.Overlaps(m.Name) || m.Test != nil && other.Test == m.Test)
+	})
 }
 
 func (s *search) result(m *extract.Measurement) candidate {
@@ -165,13 +167,13 @@ func (s *search) claimOf(q *question, m *extract.Measurement) (best claim) {
 		core = head
 	}
 	for _, wording := range q.allWordings() {
-		for i := m.Name.From; i < m.Name.To; i++ {
+		for i := m.Name.From; i < m.Name.To && (m.Test != nil || m.Shape != extract.Worded || !q.isAlwaysPresent()); i++ {
 			switch r := s.wordsAt(wording, i); {
 			case r.Empty():
 			case s.namesOtherTest(q, m, r):
 			case r.Overlaps(core), r.To == m.Name.To && s.IsShortForm(r.From):
 				return claimWordings
-			case r.Overlaps(head), m.Test == nil && len(s.ModifiersIn(r)) == 0, m.Shape == extract.Worded && len(s.ModifiersIn(r)) == 0:
+			case r.Overlaps(head), r.To == m.Name.To && len(s.MentionsIn(r))+len(s.ModifiersIn(r)) == 0, m.Test == nil && len(s.ModifiersIn(r)) == 0, m.Shape == extract.Worded && len(s.ModifiersIn(r)) == 0:
 				best = max(best, claimNearby)
 			}
 		}
@@ -198,7 +200,7 @@ func (s *search) isOfOtherSpecimen(q *question, m *extract.Measurement) bool {
 // namesOtherTest reports whether the item's words are part of the name of a
 // different test, as "haemoglobin" is of "glycated haemoglobin".
 func (s *search) namesOtherTest(q *question, m *extract.Measurement, words extract.Range) bool {
-	if m.Test == nil || m.Term.Empty() || words == m.Term && m.Shape == extract.Worded {
+	if m.Term.Empty() || words == m.Term && (m.Shape == extract.Worded || m.Test == nil) || m.Test == nil && !words.Overlaps(m.Term) {
 		return false
 	}
 	known := false
@@ -206,9 +208,15 @@ func (s *search) namesOtherTest(q *question, m *extract.Measurement, words extra
 		if t.anchor.covers(m.Test) {
 			return false
 		}
-		known = known || t.anchor.kind() == vocab.Test && t.anchor.concepts[0].Scale != nil && !t.anchor.weak
+		known = known || t.anchor.kind() == vocab.Test && t.anchor.concepts[0].Scale != nil && (!t.anchor.weak || s.IsShortForm(words.From))
 	}
 	return known
+}
+
+// isAlwaysPresent reports whether the item is a test that has a level in everyone, and so is never negative.
+func (q *question) isAlwaysPresent() bool {
+	return len(q.targets) > 0 && q.targets[0].anchor.kind() == vocab.Test && !q.targets[0].anchor.weak &&
+		q.targets[0].anchor.concepts[0].Scale != nil && q.targets[0].anchor.concepts[0].Scale.Reference.Min > 0
 }
 
 func (q *question) allWordings() []part {

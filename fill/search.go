@@ -169,6 +169,9 @@ func (s *search) wordsAt(p part, i int) extract.Range {
 		}
 		end++
 	}
+	if len(p.words) == 1 && len(p.words[0]) == 1 && s.Text(extract.Range{From: i, To: end}) == p.words[0] {
+		return extract.Range{} // a single letter names something only as a capital
+	}
 	return extract.Range{From: i, To: end}
 }
 
