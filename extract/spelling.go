@@ -43,7 +43,7 @@ func (s spellings) correct(word string) (right string) {
 // isSlip reports whether two words differ by one edit of a kind that seldom
 // turns a word into another: the shorter they are, the fewer kinds count.
 func isSlip(a, b string) bool {
-	const anyLetterLost, anyVowel = 8, 9
+	const anyVowel, anyConsonant = 8, 10
 	if len(a) < len(b) {
 		a, b = b, a
 	}
@@ -56,7 +56,7 @@ func isSlip(a, b string) bool {
 		return false // a different ending is inflection or another word
 	case len(a) > len(b):
 		doubled := a[i] == a[i-1]
-		return a[i+1:] == b[i:] && (doubled || len(a) >= anyLetterLost)
+		return a[i+1:] == b[i:] && (doubled || len(a) >= anyConsonant || len(a) >= anyVowel && (isVowel(a[i]) || a[i] == 'h'))
 	case a[i+1:] == b[i+1:]:
 		return len(a) >= anyVowel && isVowel(a[i]) && isVowel(b[i])
 	}

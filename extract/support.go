@@ -25,12 +25,12 @@ func (a *Analysis) supports(n int, c *vocab.Concept) bool {
 		return c.Scale == nil && a.Words[t.From].capitals > 1 && len(t.meanings) == 1 && t.To < s.To && (a.symbolAt(t.To) == ':' || a.Words[t.To].is&cueReport != 0)
 	case c.Kind == vocab.Procedure && a.hasFlowNear(t.Range, s.Range):
 		return true
-	case len(t.meanings) > 1 || a.symbolAt(t.To) == ':':
+	case len(t.meanings) > 1 || a.symbolAt(t.To) == ':' || len(a.Words[t.From].Fold) == 1:
 		return false
 	case a.Words[t.From].capitals > 1:
 		return s.Section == SectionHistory || s.Section == SectionDiagnosis || flags&(flagPast|flagNegated|flagHedged) != 0 || a.hasNeighbour(n, vocab.Disease)
 	}
-	return c.Kind.IsCondition() && a.readsAsFinding(n, s.Range)
+	return c.Kind.IsCondition() && a.readsAsFinding(n, c, s.Range)
 }
 
 func isDoseUnit(unit string) bool {
@@ -49,7 +49,7 @@ func (a *Analysis) hasNeighbour(n int, kind vocab.Kind) bool {
 
 // readsAsFinding reports whether an everyday word such as "consolidation" is
 // denied outright, has a side, or is what an examination showed.
-func (a *Analysis) readsAsFinding(n int, s Range) bool {
+func (a *Analysis) readsAsFinding(n int, c *vocab.Concept, s Range) bool {
 	t := &a.terms[n]
 	if t.From > s.From && a.Words[t.From-1].is&cueNegateList != 0 && a.endsPhrase(t.To) {
 		return true
@@ -58,10 +58,20 @@ func (a *Analysis) readsAsFinding(n int, s Range) bool {
 	if a.language.adjectiveFirst && a.HeadOf(name).From != t.To-1 {
 		return false // "cold agglutinins"
 	}
-	hasSide := slices.ContainsFunc(a.ModifiersIn(name), func(m Mention) bool { return m.Concept.IsA(a.language.side) })
+	if slices.ContainsFunc(a.ModifiersIn(name), func(m Mention) bool { return m.Concept.IsA(a.language.side) }) {
+		return len(a.termsOver(name)) == 1 || slices.ContainsFunc(a.termsOver(name), func(t term) bool { return isNear(t.first(vocab.Site), c) })
+	}
 	lead := a.skipBack(s.From, a.skipBack(s.From, name.From, cueArticle), cueNegateBefore)
-	shown := lead > s.From && (a.Words[lead-1].is&cueReport != 0 || a.symbolAt(lead-1) == ':') && n > 0 && a.terms[n-1].From >= s.From && a.terms[n-1].first(vocab.Test) != nil
-	return hasSide || shown
+	if lead == s.From || a.Words[lead-1].is&cueReport == 0 && a.symbolAt(lead-1) != ':' || n == 0 || a.terms[n-1].From < s.From {
+		return false
+	}
+	test := a.terms[n-1].first(vocab.Test)
+	return test != nil && (len(c.Sites) == 0 || slices.ContainsFunc(test.Sites, func(site *vocab.Concept) bool { return isNear(site, c) }))
+}
+
+// isNear reports whether a finding can be at a site.
+func isNear(site, finding *vocab.Concept) bool {
+	return site != nil && (len(finding.Sites) == 0 || slices.ContainsFunc(finding.Sites, func(own *vocab.Concept) bool { return own.IsA(site) || site.IsA(own) }))
 }
 
 // hasFlowNear reports whether a flow in litres stands near r, which makes "O2" a treatment.
