@@ -56,8 +56,8 @@ func (n *note) titledName(i int) {
 	plain := n.common(at) && n.initialEnd(at) <= at+1 && !n.is(at, particle) && (!n.is(at, person) || n.grammar(at))
 	switch {
 	case plain && doubtful && (n.has(i, upper) || n.has(at, term|upper) || n.grammar(at) || !n.has(i, capital)):
-	case plain && n.grammar(at) && (!n.has(i, capital) || n.has(i-1, taken) || n.is(i-1, filler)):
-	case plain && n.is(at-1, wholeTitle) && n.lex.capitalNouns && (n.is(at, dateCue) || n.is(at, ordinary) && n.is(i-1, filler|connector)):
+	case plain && n.grammar(at) && (!n.has(i, capital) || n.has(i-1, taken) || n.is(i-1, article)):
+	case plain && n.is(at-1, wholeTitle) && n.lex.capitalNouns && (n.is(at, dateCue) || n.is(at, ordinary) && n.is(i-1, article)):
 	case n.has(at, capital) || n.is(at, particle) || n.listed(at, person):
 		n.add(at, n.nameEnd(at, titled), kindName)
 	case !doubtful && n.word(at) && n.free(at) && n.sameLine(at) && !n.grammar(at) &&

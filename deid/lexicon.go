@@ -63,6 +63,9 @@ const (
 	unit
 	drugCue
 	maker
+	drugWord // a drug, or a word that goes with drugs
+	verb
+	article
 	domain
 
 	given  = male | female
@@ -81,7 +84,8 @@ var traitLists = map[string]trait{
 	"street.before": streetBefore, "street.after": streetAfter, "address.part": addressPart,
 	"id": idCue, "phone": phoneCue, "filler": filler, "date.before": dateCue, "birth": birthCue,
 	"ordinal": ordinalEnding, "day": dayWord, "date.link": dateLink, "date.until": dateUntil, "age.before": ageBefore, "age.after": ageAfter, "age.old": oldAge,
-	"drug.before": drugCue, "maker": maker | ordinary, "domain": domain, "month": month, "unit": unit,
+	"drug.before": drugCue, "maker": maker | ordinary, "drug": drugWord | ordinary, "drug.given": drugWord, "drug.home": drugWord, "verb": verb, "article": article, "copula": verb,
+	"domain": domain, "month": month, "unit": unit,
 }
 
 // entry is what the lists say of one folded word.
@@ -134,7 +138,7 @@ func compile(z *extract.Analyzer, code string) (*lexicon, error) {
 		dottedDates:  len(lists["date.dotted"]) > 0,
 		capitalNouns: len(lists["capital.nouns"]) > 0, dayFirst: pack.Setting("date.order") == "day first",
 	}
-	for _, name := range []string{"month", "unit", "and"} {
+	for _, name := range []string{"month", "unit", "and", "article", "verb", "copula", "drug.given", "drug.home"} {
 		lists[name] = append(slices.Clone(pack.Entries(name)), lists[name]...)
 	}
 	for _, e := range lists["month"] {

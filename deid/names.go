@@ -21,7 +21,7 @@ func (n *note) wordEnd(i int) int {
 		joined := n.symbol(i+1, "-") && n.near(i+2) && n.has(i+2, capital) && (n.glued(i+2) || !n.sameLine(i+2)) ||
 			n.symbol(i+1, "-") && n.glued(i+2) && (!n.has(i, capital) || !n.common(i+2) && len(n.fold(i+2)) <= 5) ||
 			n.symbol(i+1, "-") && n.glued(i+2) && n.symbol(i+3, "-") && n.glued(i+3) && n.has(i+4, capital) ||
-			n.symbol(i+1, "'") && n.glued(i+2) && len(n.fold(i+2)) > 2 && len(n.fold(i)) <= 4
+			n.symbol(i+1, "'") && n.glued(i+2) && (len(n.fold(i+2)) > 2 && len(n.fold(i)) <= 4 || n.fold(i+2) == "h")
 		if !joined && !n.hyphenated(i) {
 			break
 		}
@@ -108,7 +108,7 @@ func (n *note) continues(i int, s nameSoFar) bool {
 		return !n.common(i) || n.has(i, upper) && !n.has(i, term) && n.symbol(i+1, ",") || !n.has(i, upper|term) && !n.is(i, generic|month) && (!n.lex.capitalNouns || s.certainty == titled)
 	}
 	return !n.common(i) && (!n.lex.capitalNouns || s.words == 1 && !n.is(s.last, family) &&
-		(!n.word(n.wordEnd(i)) || n.match(i+1, personVerb|birthCue) > 0 || hasEnding(n.fold(i), n.lex.familyEndings)))
+		(len(n.fold(i)) <= shortNoun+2 || !n.word(n.wordEnd(i)) || n.match(i+1, personVerb|birthCue) > 0 || hasEnding(n.fold(i), n.lex.familyEndings)))
 }
 
 // nameEnd returns the end of the name that starts at token i, which is i if none does.
@@ -126,7 +126,7 @@ func (n *note) nameEnd(i int, c certainty) int {
 		state := s
 		if word > at {
 			state.open = true
-			if !n.has(word, capital) || !n.near(word) || n.common(word) && !n.is(word, person) && !n.has(at, capital) || !n.continues(word, state) ||
+			if !n.has(word, capital) || !n.near(word) || n.common(word) && !n.is(word, person) && !n.has(at, capital) && (n.is(word, ordinary) || n.lex.capitalNouns || n.has(word, upper)) || !n.continues(word, state) ||
 				!s.open && !n.has(at, capital) && (n.is(word, place) && !n.is(word, family) || n.lex.capitalNouns && !n.is(word, family)) {
 				word, state = at, s
 			}
@@ -194,7 +194,13 @@ func (n *note) name(i int) {
 		return
 	}
 	end := n.nameEnd(i, guessed)
-	if end > i && n.looksLikeName(i, end) {
+	if end == i || !n.looksLikeName(i, end) {
+		return
+	}
+	// Czech streets are spelled like surnames, and have no word for "street".
+	if house := n.houseEnd(end); n.lex.inflects() && end == i+1 && n.digits(end) && house > end && (!n.word(house) || !n.sameLine(house)) && !n.symbol(house, "/") {
+		n.add(i, house, kindAddress)
+	} else {
 		n.add(i, end, kindName)
 	}
 }
@@ -217,7 +223,7 @@ func (n *note) tally(from, to int) (t tally) {
 	for i := from; i < to; i++ {
 		if n.has(i, letter) || n.is(i, shortName) {
 			count(&t.initials, n.symbol(i+1, ".") && n.has(i, capital))
-		} else if n.has(i, capital) {
+		} else if n.has(i, capital) && (!n.is(i, particle) || n.is(i, person) || i+1 == to) {
 			surname := hasEnding(n.fold(i), n.lex.familyEndings) && !n.common(i) && (!n.has(i, opening|upper) || to > from+1)
 			count(&t.words, i == from || !n.symbol(i-1, "-"))
 			count(&t.listed, (n.listed(i, person) || surname) && (!n.is(i, eponym) || !n.has(i, inflected) && !n.is(i, foreign) && n.is(i, person) && !n.bare(i)))

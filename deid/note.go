@@ -23,7 +23,8 @@ const (
 	drug
 	measured // lies in a result, dose or duration
 	taken
-	placeEnd  // is the last of a place, address or institution
+	placeEnd // is the last of a place, address or institution
+	nameStart
 	nameEnd   // is the last of a name
 	inflected // is listed only in another form
 )
@@ -36,7 +37,10 @@ type note struct {
 	traits  []trait
 	shapes  []shape
 	found   []finding
-	lower   map[string]bool // the words that the note also writes in lower case
+	// These are worked out on first use.
+	lower    map[string]bool // the words that the note also writes in lower case
+	capitals map[string]int  // how often it has each capitalised word
+	drugs    []bool          // whether each token's sentence speaks of drugs
 }
 
 func newNote(a *extract.Analysis, l *lexicon) *note {
@@ -115,6 +119,7 @@ func (n *note) add(from, to int, kind kind) {
 		if n.flag(r, taken); kind == kindPlace || kind == kindAddress || kind == kindInstitution {
 			n.shapes[to-1] |= placeEnd
 		} else if kind == kindName {
+			n.shapes[from] |= nameStart
 			n.shapes[to-1] |= nameEnd
 		}
 		start, end := n.Bytes(r)

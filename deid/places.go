@@ -104,7 +104,7 @@ func (n *note) institution(i int) {
 	}
 	from, to := n.properStart(n.adjectivesStart(i)), end
 	at := n.skip(end, 0, "\"-")
-	if n.fold(at) == "«" || n.has(i, capital) && n.word(at) && !n.has(at, capital) && !n.grammar(at) && !n.is(at, connector|saint) && n.is(at+1, connector) && n.lex.dayFirst && n.sameLine(at) {
+	if n.fold(at) == "«" || n.has(i, capital) && n.word(at) && !n.has(at, capital) && !n.grammar(at) && !n.is(at, connector|saint) && n.is(at+1, connector|saint) && n.lex.dayFirst && n.sameLine(at) {
 		at++
 	}
 	if day := n.dayBefore(at + 2); day == at && n.is(at+2, month) {
@@ -259,7 +259,7 @@ func (n *note) likelyPlace(i int) {
 	}
 	switch {
 	case n.lex.capitalNouns:
-		if kind == kindPlace && !hasEnding(n.fold(at), n.lex.placeEndings) && !hasEnding(n.fold(to-1), n.lex.placeEndings) || n.common(at) {
+		if kind == kindPlace && (!n.has(i-1, nameEnd) || len(n.fold(at)) > shortNoun) && !hasEnding(n.fold(at), n.lex.placeEndings) && !hasEnding(n.fold(to-1), n.lex.placeEndings) || n.common(at) {
 			return
 		}
 	case n.has(at, upper):
@@ -299,6 +299,11 @@ func (n *note) afterPlace(i int) {
 	case n.has(i, upper) && len(n.fold(i)) == 2 && (n.is(i, region) && !n.word(i+1) || n.is(i, region) && before < i-1 || n.symbol(i-1, "(") && n.symbol(i+1, ")")):
 		n.add(i, i+1, kindPlace)
 	case before < i-1 && !n.has(i, upper) && n.proper(i) && (n.is(i, place) || n.strange(i) && !n.lex.capitalNouns || !n.has(i, term) && !n.is(i, ordinary) && (!n.word(i+1) || !n.sameLine(i+1))) && !n.dosed(i+1):
-		n.add(i, n.properEnd(i), kindPlace)
+		to := n.properEnd(i)
+		if house := n.houseEnd(to); n.digits(to) && house > to && (!n.word(house) || !n.sameLine(house)) {
+			n.add(i, house, kindAddress)
+		} else {
+			n.add(i, to, kindPlace)
+		}
 	}
 }

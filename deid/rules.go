@@ -61,11 +61,12 @@ var rules = []struct {
 	{try: (*note).likelyPlace, cues: placePreposition | institutionCue},
 	{try: (*note).dateline, capitals: true},
 	{try: (*note).afterPlace, capitals: true, numbers: true},
+	{try: (*note).unknownWord, capitals: true},
 }
 
 // applyRules finds the identifiers that the note shows by itself.
 func (n *note) applyRules() {
-	const anyCue = ^(ordinary | generic | connector | particle | filler | unit | dateLink | eponymAfter | eponymBefore)
+	const anyCue = ^(ordinary | generic | connector | particle | filler | unit | dateLink | eponymAfter | eponymBefore | verb | article | drugWord | personVerb | conjunction)
 	var candidates []int
 	for i, e := range n.entries {
 		if !n.word(i) || n.has(i, capital) || e != nil && e.starts&anyCue != 0 {

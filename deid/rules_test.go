@@ -25,6 +25,7 @@ var ruleCases = map[string][]string{
 		"Name: «Ng Wai Kit»\nSurname    «Featherstonehaugh»\nFirst name - «Ignatius»\nPatient: «Cook Adam»\nDrug name: Aspirin",
 		"Mr «Feather-\nstone» is well. «Featherstone» left with Dr.\n«Hope Long».",
 		"«Jake Thompson» has a positive Thompson test. «Garcia»'s tumor grew. Wells 3, Murphy negative.",
+		"We met «Ozymandra», who had a cuffless Shiley tube for Purtscher's retinopathy. She gets Coreg with her aspirin.\nKind regards,\n«Gideon»",
 		"Mental Health: stable. General Surgery consulted. Normal Sinus Rhythm. Started Lopressor, Coreg and Imdur. May take Advil.",
 		"Hb 9.1 g/dl, 1-0-1, 120/80, T2N0M0, I25.10, 100000 IU, 2019-2021, 1:1000, 5/5 strength, MoCA 12/30, white blood cell 12,000/mm3.",
 		"She has MS. She had MR Angiography for E. coli sepsis in 2021, and takes vitamin D. Hepatitis B. Next visit soon.",
@@ -42,7 +43,7 @@ var ruleCases = map[string][]string{
 		"Eine Frau Mitte vierzig. 45-jährige Frau. Schmerzen seit gestern. Am Abend 2 Tabletten. Zum Ausschluss 2 Proben. Hoffmann-Tinel-Zeichen.",
 		"«Kunigunde Zwiebelhofer» stellte sich vor. Mit ihrer Tochter «Swantje» aus «Oberammergau», «Goethestr. 5».",
 	},
-	"es": {"Dña. «Nekane», NIE «X1234567L», vive en «Villarrobledo» («Albacete»). Por vía oral 2 veces. Hb de 9.1. Fuerza de 5/5."},
+	"es": {"Dña. «Nekane», NIE «X1234567L», vive en «Villarrobledo» («Albacete»). Por vía oral 2 veces. Hb de 9.1. Fuerza de 5/5. Tumor renal de Zellweger. Se comenta con «Echeverri»."},
 	"fr": {"M. «DUPONT Jean» et le Dr «Le Bras», «3 place de l'Église». Mise en place de 2 drains. Maladie de Crohn."},
 	"it": {"Sig. «D'Amico», «RSSMRA80A01H501U», «95»enne, «via garibaldi 12», «Forlimpopoli» («FC»). Per via endovenosa 2 g. Terapia a domicilio: Pariet."},
 }

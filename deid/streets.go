@@ -119,7 +119,7 @@ func (n *note) postcodeEnd(i int) int {
 		return i + 1
 	case len(n.fold(i)) == 3 && len(n.fold(i+1)) == 2 && n.digits(i+1) && n.sameLine(i+1):
 		return i + 2
-	case len(n.fold(i)) == 4 && !isYear(n.integer(i)) && n.listed(i+1, place) && n.has(i+1, capital):
+	case len(n.fold(i)) == 4 && n.capitalised(i+1) && n.sameLine(i+1) && (!isYear(n.integer(i)) && n.listed(i+1, place) || n.symbol(i-1, ",") && n.digits(i-2) && !n.common(i+1)):
 		return i + 1
 	}
 	return 0
@@ -139,6 +139,12 @@ func (n *note) postcode(i int) {
 		return
 	}
 	end := n.postcodeEnd(i)
+	if end > 0 && n.is(i-1, region) && n.has(i-1, upper) && n.free(i-1) && n.symbol(i-2, ",") && n.capitalised(i-3) && !n.quantity(end) {
+		n.add(n.properStart(i-2), i-2, kindPlace) // Hampton, VA 23666
+		n.add(i-1, i, kindPlace)
+		n.add(i, end, kindPlace)
+		return
+	}
 	town := n.skip(end, 0, ",-")
 	if end == 0 || n.has(i, measured) && !n.listed(town, place) || n.quantity(end) || !n.sameLine(town) || !n.proper(town) || n.common(town) && !n.is(town, place|saint|connector|ambiguous) || n.has(town, upper) && len(n.fold(town)) < 4 {
 		return
