@@ -1,5 +1,7 @@
 package casebook
 
+import "slices"
+
 // Form is a Case Report Form: the items to fill for each note or patient.
 type Form struct {
 	ID    string `json:"id"`
@@ -18,8 +20,29 @@ type Event struct {
 	ID    string `json:"id"`
 	Label string `json:"label,omitempty"`
 	// Groups are the instruments that are filled at the event; none means all.
-	Groups  []string `json:"groups,omitempty"`
-	Repeats bool     `json:"repeats,omitzero"`
+	Groups []string `json:"groups,omitempty"`
+	// Once are the instruments that repeat elsewhere, but not at this event.
+	Once []string `json:"once,omitempty"`
+	// Repeats says that the event as a whole can happen several times.
+	Repeats bool `json:"repeats,omitzero"`
+}
+
+// Event returns the event with that id. One that the form does not list has every instrument.
+func (f *Form) Event(id string) Event {
+	if at := slices.IndexFunc(f.Events, func(e Event) bool { return e.ID == id }); at >= 0 {
+		return f.Events[at]
+	}
+	return Event{ID: id}
+}
+
+// Asks reports whether the item's instrument is filled at the event.
+func (e Event) Asks(item *Item) bool {
+	return len(e.Groups) == 0 || slices.Contains(e.Groups, item.Group)
+}
+
+// HasRows reports whether the item has, at the event, a row for each observation.
+func (e Event) HasRows(item *Item) bool {
+	return item.Repeats && !e.Repeats && !slices.Contains(e.Once, item.Group)
 }
 
 // Item is one question of a form. It needs only ID, Label and Type.

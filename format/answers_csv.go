@@ -24,27 +24,42 @@ type answersTable struct {
 
 func encodeAnswersTable(delimiter byte) func(io.Writer, *casebook.Form) Encoder[*casebook.Sheet] {
 	return func(w io.Writer, form *casebook.Form) Encoder[*casebook.Sheet] {
-		t := &answersTable{w: w, form: indexForm(form), delimiter: delimiter}
-		own := func(name string) string {
-			for slices.ContainsFunc(form.Items, func(item casebook.Item) bool { return item.ID == name }) {
-				name = "casebook_" + name
-			}
-			return name
-		}
-		t.cells = []string{own("id")}
-		for _, item := range form.Items {
-			t.cells = append(t.cells, item.ID)
-		}
-		t.cells = append(t.cells, own("patient"), own("event"), own("instance"), own("review"), own("error"))
-		t.pending = table.AppendRow(nil, delimiter, t.cells...)
+		t := newAnswersTable(form)
+		t.w, t.delimiter, t.pending = w, delimiter, table.AppendRow(nil, delimiter, t.cells...)
 		return t
 	}
 }
 
+// newAnswersTable leaves the header in cells.
+func newAnswersTable(form *casebook.Form) *answersTable {
+	t := &answersTable{form: indexForm(form)}
+	own := func(name string) string {
+		for slices.ContainsFunc(form.Items, func(item casebook.Item) bool { return item.ID == name }) {
+			name = "casebook_" + name
+		}
+		return name
+	}
+	t.cells = []string{own("id")}
+	for _, item := range form.Items {
+		t.cells = append(t.cells, item.ID)
+	}
+	t.cells = append(t.cells, own("patient"), own("event"), own("instance"), own("review"), own("error"))
+	return t
+}
+
 func (t *answersTable) Encode(sheet *casebook.Sheet) error {
+	if _, err := t.setCells(sheet); err != nil {
+		return err
+	}
+	t.pending = table.AppendRow(t.pending, t.delimiter, t.cells...)
+	return t.Finish()
+}
+
+// setCells leaves a sheet's row in cells.
+func (t *answersTable) setCells(sheet *casebook.Sheet) ([]entry, error) {
 	entries, err := t.form.entries(sheet)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	clear(t.cells)
 	items := t.cells[1 : 1+len(t.form.Items)]
@@ -67,8 +82,7 @@ func (t *answersTable) Encode(sheet *casebook.Sheet) error {
 	}
 	t.cells[0] = sheet.ID
 	copy(t.cells[1+len(items):], []string{sheet.Patient, sheet.Event, instance, review(entries), sheet.Error})
-	t.pending = table.AppendRow(t.pending, t.delimiter, t.cells...)
-	return t.Finish()
+	return entries, nil
 }
 
 func (t *answersTable) Finish() error {

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"casebook"
+	"casebook/format/field"
 	"casebook/format/source"
 	"casebook/format/table"
 )
@@ -43,9 +44,14 @@ func ReadFormWith(path string, options ReadOptions) (*casebook.Form, error) {
 		return nil, err
 	}
 	defer file.Close()
+	if options.From == "" {
+		options.From = FormsIn.recognise(file)
+	}
 	if options.From == "" && (path == source.Stdin || source.Extension(path) == "") {
 		if options.From = "yaml"; sniff(file) == "jsonl" {
 			options.From = "json"
+		} else if head, _ := file.Peek(file.Buffered()); table.HasHeader(head, table.Options{IsHeader: isFormHeader}) {
+			options.From = "csv"
 		}
 	}
 	format, err := FormsIn.Choose(options.From, path)
@@ -57,11 +63,17 @@ func ReadFormWith(path string, options ReadOptions) (*casebook.Form, error) {
 
 // WriteForm writes a form. Standard output gets JSON by default.
 func WriteForm(path string, form *casebook.Form, options WriteOptions) error {
-	format, err := options.choose(FormsOut, path, "json")
+	format, err := options.forForm(form, path).choose(FormsOut, path, "json")
 	if err != nil {
 		return err
 	}
-	data, err := format.EncodeForm(form)
+	var data []byte
+	var losses field.Losses
+	if format.ExportForm != nil {
+		data, err = format.ExportForm(form, &losses)
+	} else {
+		data, err = format.EncodeForm(form)
+	}
 	if err != nil {
 		return err
 	}
@@ -73,6 +85,7 @@ func WriteForm(path string, form *casebook.Form, options WriteOptions) error {
 	if _, err := file.Write(data); err != nil {
 		return err
 	}
+	options.warn(losses.String())
 	return file.Close()
 }
 

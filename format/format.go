@@ -10,6 +10,11 @@ import (
 	"strings"
 
 	"casebook"
+	"casebook/format/fhir"
+	"casebook/format/field"
+	"casebook/format/odm"
+	"casebook/format/pubtator"
+	"casebook/format/redcap"
 	"casebook/format/source"
 	"casebook/internal/output"
 )
@@ -19,15 +24,29 @@ var formats = []Format{
 	{Name: "jsonl", Extensions: []string{".jsonl", ".ndjson"}, ReadDocuments: readJSONL, EncodeDocuments: encodeJSONL, EncodeAnswers: encodeAnswersJSONL},
 	{Name: "json", Extensions: []string{".json"}, ReadDocuments: readJSONL, ReadForm: readFormJSON, EncodeForm: encodeFormJSON},
 	{Name: "yaml", Extensions: []string{".yaml", ".yml"}, ReadForm: readFormYAML, EncodeForm: encodeFormYAML},
-	{Name: "csv", Extensions: []string{".csv"}, ReadDocuments: readTable, EncodeDocuments: encodeTable(','), EncodeAnswers: encodeAnswersTable(','), NoAnnotations: true},
-	{Name: "tsv", Extensions: []string{".tsv", ".tab"}, ReadDocuments: readTable, EncodeDocuments: encodeTable('\t'), EncodeAnswers: encodeAnswersTable('\t'), NoAnnotations: true},
+	{Name: "csv", Extensions: []string{".csv"}, ReadDocuments: readTable, EncodeDocuments: encodeTable(','), EncodeAnswers: encodeAnswersTable(','),
+		ReadForm: placed(readFormTable), ExportForm: exportFormTable(','), NoAnnotations: true},
+	{Name: "tsv", Extensions: []string{".tsv", ".tab"}, ReadDocuments: readTable, EncodeDocuments: encodeTable('\t'), EncodeAnswers: encodeAnswersTable('\t'),
+		ReadForm: placed(readFormTable), ExportForm: exportFormTable('\t'), NoAnnotations: true},
+	{Name: "xlsx", Extensions: []string{".xlsx", ".xlsm", ".xls"}, ReadDocuments: readTable, ReadForm: placed(readFormTable), ExportForm: exportFormWorkbook, EncodeAnswers: encodeAnswersWorkbook},
+	{Name: "docx", Extensions: []string{".docx", ".doc"}, ReadDocuments: readBinary(wordText)},
+	{Name: "pdf", Extensions: []string{".pdf"}, ReadDocuments: readBinary(pdfText)},
+	{Name: "redcap", Extensions: []string{".csv"}, ReadForm: placed(readFormTable), ExportForm: redcap.WriteDictionary, ExportAnswers: exportImportFile},
+	{Name: "fhir", Extensions: jsonExtensions, Recognises: isFHIR, ReadDocuments: readFHIRNotes, ReadForm: placed(readQuestionnaire), ExportForm: fhir.WriteQuestionnaire, ExportAnswers: exportResponses},
+	{Name: "odm", Extensions: []string{".xml", ".odm"}, Recognises: isXML, ReadForm: placed(readODM), ExportForm: odm.WriteForm, EncodeAnswers: encodeClinicalData},
+	{Name: "cl4health", Extensions: []string{".jsonl"}, EncodeAnswers: encodeSubmission},
 	bratFormat,
 	xmiFormat,
 	{Name: "conll", Extensions: []string{".conll", ".iob", ".iob2", ".bio"}, ReadDocuments: readCoNLL, EncodeDocuments: encodeCoNLL},
 	{Name: "txt", Extensions: []string{".txt", ".text"}, ReadDocuments: readText, DocumentFiles: textFiles, NoAnnotations: true},
+	{Name: "labelstudio", Extensions: jsonExtensions, Recognises: isLabelStudio, ReadDocuments: readLabelStudio},
+	{Name: "doccano", Extensions: jsonExtensions, Recognises: isDoccano, ReadDocuments: readDoccano},
+	{Name: "pubtator", Extensions: []string{".pubtator", ".txt"}, Recognises: pubtator.Recognises, ReadDocuments: pubtator.Read},
 	{Name: "table", Extensions: []string{".txt"}, EncodeAnswers: encodeAnswersText},
 	{Name: "html", Extensions: []string{".html", ".htm"}, EncodeAnswers: encodeAnswersHTML},
 }
+
+var jsonExtensions = []string{".json", ".jsonl", ".ndjson"}
 
 // Format is one kind of file. It sets the functions for what it can do.
 type Format struct {
@@ -35,6 +54,8 @@ type Format struct {
 	Extensions []string // lower case, with the dot
 	// Claims, if set, must also accept a path for its extension to select this format.
 	Claims func(path string) bool
+	// Recognises, if set, knows the start of a file, and so wins over the formats that share its extension.
+	Recognises func(head []byte) bool
 	// Companions are extensions of files that the format reads by itself, and that a folder's listing passes over.
 	Companions []string
 	// Accompanies, if set, recognises more such files.
@@ -55,6 +76,10 @@ type Format struct {
 	ReadForm      func(*source.File) (*casebook.Form, error)
 	EncodeForm    func(*casebook.Form) ([]byte, error)
 	EncodeAnswers func(io.Writer, *casebook.Form) Encoder[*casebook.Sheet]
+	// ExportForm is EncodeForm for a format that cannot hold every form.
+	ExportForm func(*casebook.Form, *field.Losses) ([]byte, error)
+	// ExportAnswers is EncodeAnswers for a format that depends on the output's path or options.
+	ExportAnswers func(w io.Writer, form *casebook.Form, path string, options WriteOptions) Encoder[*casebook.Sheet]
 }
 
 // Encoder writes a stream of values in some format.
@@ -81,8 +106,8 @@ var (
 		return f.EncodeDocuments != nil || f.DocumentFiles != nil || f.EncodeFolder != nil
 	}}
 	FormsIn    = Use{"read a form", "a file extension", func(f Format) bool { return f.ReadForm != nil }}
-	FormsOut   = Use{"write a form", "--to", func(f Format) bool { return f.EncodeForm != nil }}
-	AnswersOut = Use{"write answers", "--to", func(f Format) bool { return f.EncodeAnswers != nil }}
+	FormsOut   = Use{"write a form", "--to", func(f Format) bool { return f.EncodeForm != nil || f.ExportForm != nil }}
+	AnswersOut = Use{"write answers", "--to", func(f Format) bool { return f.EncodeAnswers != nil || f.ExportAnswers != nil }}
 )
 
 // Names lists the formats that have this use.
@@ -108,6 +133,22 @@ func (u Use) Choose(name, path string) (Format, error) {
 		return Format{}, fmt.Errorf("cannot %s as %q (have %s)", u.what, name, choices)
 	}
 	return Format{}, fmt.Errorf("%s: cannot tell from the name how to %s; name the format with %s (have %s)", path, u.what, u.flag, choices)
+}
+
+// recognise names the format that knows the start of a file, or returns "". It waits for no more than the first bytes of a pipe.
+func (u Use) recognise(file *source.File) string {
+	if name := sniffBinary(file); name != "" {
+		return name
+	}
+	_, _ = file.Peek(1)
+	head, _ := file.Peek(file.Buffered())
+	extension := source.Extension(file.Path)
+	for _, f := range formats {
+		if u.can(f) && f.Recognises != nil && (extension == "" || slices.Contains(f.Extensions, extension)) && f.Recognises(head) {
+			return f.Name
+		}
+	}
+	return ""
 }
 
 func (f Format) suits(path string) bool {

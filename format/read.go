@@ -89,6 +89,11 @@ func (r *corpusReader) readFile(path string) bool {
 	if err != nil {
 		return r.fileFailed("", err)
 	}
+	if r.options.From == "" && format.Name != "brat" {
+		if name := DocumentsIn.recognise(file); name != "" {
+			format, _ = DocumentsIn.Choose(name, path)
+		}
+	}
 	if r.brat.covers(path) {
 		format.ReadDocuments = r.brat.read
 	}
@@ -153,6 +158,9 @@ func (r *corpusReader) admit(doc *casebook.Document, file *source.File) error {
 
 // sniff names the format of a file whose name does not. It waits for no more than the first bytes of a pipe.
 func sniff(file *source.File) string {
+	if name := sniffBinary(file); name != "" {
+		return name
+	}
 	_, _ = file.Peek(1)
 	head, _ := file.Peek(file.Buffered())
 	compact := bytes.Join(bytes.Fields(head[:min(len(head), 256)]), nil)

@@ -5,6 +5,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"casebook"
 	"casebook/format/brat"
@@ -22,6 +23,28 @@ type WriteOptions struct {
 	Inputs []string
 	// Brat, if set, declares what a brat project offers besides the labels in use.
 	Brat *brat.Config
+	// Records, if set, keep a REDCap import file to what they lack.
+	Records *Records
+	// Review is where disagreements with Records go. By default it is beside the output, as NAME.review.csv.
+	Review string
+	// Warn, if set, is told what a form's format cannot hold.
+	Warn func(message string)
+}
+
+func (o WriteOptions) warn(lines string) {
+	for line := range strings.Lines(lines) {
+		if o.Warn != nil {
+			o.Warn(strings.TrimSpace(line))
+		}
+	}
+}
+
+// forForm makes a .csv file REDCap's if the form has a record id, as one from REDCap does, or if there are records.
+func (o WriteOptions) forForm(form *casebook.Form, path string) WriteOptions {
+	if o.To == "" && (form.Key != "" || o.Records != nil) && source.Extension(path) == ".csv" {
+		o.To = "redcap"
+	}
+	return o
 }
 
 // Writer writes a stream of values to a file that appears, readable by its
@@ -44,6 +67,14 @@ func (w *Writer[T]) Close() error {
 		return err
 	}
 	return w.target.Close()
+}
+
+// Lost has a line for each kind of thing that the format could not hold. Ask after Close.
+func (w *Writer[T]) Lost() string {
+	if lossy, ok := w.encoder.(interface{ Lost() string }); ok {
+		return lossy.Lost()
+	}
+	return ""
 }
 
 // Abort discards the output, and leaves an earlier file of that name as it was.
@@ -81,13 +112,16 @@ func CreateDocuments(path string, options WriteOptions) (*Writer[*casebook.Docum
 
 // CreateAnswers starts writing filled forms. Standard output gets JSONL by default.
 func CreateAnswers(path string, form *casebook.Form, options WriteOptions) (*Writer[*casebook.Sheet], error) {
-	format, err := options.choose(AnswersOut, path, "jsonl")
+	format, err := options.forForm(form, path).choose(AnswersOut, path, "jsonl")
 	if err != nil {
 		return nil, err
 	}
 	file, err := options.create(path)
 	if err != nil {
 		return nil, err
+	}
+	if format.ExportAnswers != nil {
+		return &Writer[*casebook.Sheet]{format.ExportAnswers(file, form, path, options), file}, nil
 	}
 	return &Writer[*casebook.Sheet]{format.EncodeAnswers(file, form), file}, nil
 }

@@ -49,6 +49,8 @@ type Options struct {
 	IDColumn, TextColumn, PatientColumn, DateColumn string
 	// DateOrder is "dmy" or "mdy", for dates such as 03/04/2024.
 	DateOrder string
+	// Offsets is "utf16" or "codepoints", for a format that does not say what its offsets count.
+	Offsets string
 	// AllowDuplicates lets an id come again, as it does in several annotators' copies of a corpus.
 	AllowDuplicates bool
 	// Stdin is read for the path "-"; nil means the process's own.
@@ -67,6 +69,8 @@ type File struct {
 
 	raw    *bufio.Reader
 	closer io.Closer
+	magic  string // the first bytes
+	whole  []byte
 }
 
 // Open opens a file, or standard input for "-".
@@ -94,7 +98,10 @@ func Open(path string, options Options) (*File, error) {
 			return nil, fmt.Errorf("%s: %w", f.Where(), err)
 		}
 		f.raw = bufio.NewReader(unzipped)
+		_, _ = f.raw.Peek(1) // reading reports a failure
 	}
+	magic, _ := f.raw.Peek(min(len(zipMagic), f.raw.Buffered()))
+	f.magic = string(magic)
 	size := bufferSize
 	if file, ok := in.(*os.File); ok {
 		// A folder holds thousands of small notes, and none needs the full buffer.

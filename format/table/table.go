@@ -1,6 +1,6 @@
 // Package table reads and writes delimited text as people and spreadsheets
 // save it: with commas, semicolons, tabs or bars, any line ending, title rows,
-// empty rows and headers in any letter case.
+// empty rows and headers in any letter case. It reads Excel workbooks in the same way.
 package table
 
 import (
@@ -44,6 +44,13 @@ type Options struct {
 	NoQuotes bool
 }
 
+func (o Options) isHeader() func(Header) bool {
+	if o.IsHeader != nil {
+		return o.IsHeader
+	}
+	return func(h Header) bool { return len(slices.DeleteFunc(slices.Clone(h), isEmpty)) > 1 }
+}
+
 // Header holds the names of a table's columns, trimmed.
 type Header []string
 
@@ -74,13 +81,17 @@ func Key(name string) string {
 
 // Reader reads the rows below a header, and keeps the file's Line at the current one.
 type Reader struct {
-	Header  Header
-	file    *source.File
-	scanner scanner
+	Header   Header
+	file     *source.File
+	scanner  scanner
+	workbook *workbookRows // in place of the scanner
 }
 
 // NewReader finds the delimiter and reads up to and including the header.
 func NewReader(file *source.File, options Options) (*Reader, error) {
+	if file.IsOffice() {
+		return newWorkbookReader(file, options)
+	}
 	head, err := file.Peek(file.Size())
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -113,11 +124,7 @@ func HasHeader(head []byte, options Options) bool {
 
 // findHeader tries each delimiter. The earliest header wins, and then the widest.
 func findHeader(head []byte, options Options) (delimiter byte, skip int, header Header) {
-	isHeader := options.IsHeader
-	if isHeader == nil {
-		isHeader = func(h Header) bool { return len(slices.DeleteFunc(slices.Clone(h), isEmpty)) > 1 }
-	}
-	line := 0
+	isHeader, line := options.isHeader(), 0
 	for _, candidate := range []byte(delimiters) {
 		s := scanner{in: bufio.NewReader(bytes.NewReader(head)), delimiter: candidate, noQuotes: options.NoQuotes}
 		for row := range maxTitleRows {
@@ -143,8 +150,7 @@ func findHeader(head []byte, options Options) (delimiter byte, skip int, header 
 // than the header; read it with [Cell]. A *[RowError] for a wrong encoding comes with the cells.
 func (r *Reader) Next() ([]string, error) {
 	for {
-		r.file.Line = r.scanner.line + 1
-		cells, err := r.scanner.next()
+		cells, err := r.nextRow()
 		if err != nil {
 			return nil, err
 		}
@@ -165,6 +171,14 @@ func (r *Reader) Next() ([]string, error) {
 		}
 		return cells, nil
 	}
+}
+
+func (r *Reader) nextRow() ([]string, error) {
+	if r.workbook != nil {
+		return r.workbook.next()
+	}
+	r.file.Line = r.scanner.line + 1
+	return r.scanner.next()
 }
 
 // Each visits the remaining rows, and stops at the first error.

@@ -15,7 +15,7 @@ func AppendRow(out []byte, delimiter byte, cells ...string) []byte {
 		if i > 0 {
 			out = append(out, delimiter)
 		}
-		if needsGuard(cell) {
+		if IsFormula(cell) {
 			cell = "'" + cell
 		}
 		// Every delimiter is quoted, since a spreadsheet splits by its locale's.
@@ -29,14 +29,14 @@ func AppendRow(out []byte, delimiter byte, cells ...string) []byte {
 
 // Unguard takes off the apostrophe that [AppendRow] added.
 func Unguard(cell string) string {
-	if rest, found := strings.CutPrefix(cell, "'"); found && needsGuard(rest) {
+	if rest, found := strings.CutPrefix(cell, "'"); found && IsFormula(rest) {
 		return rest
 	}
 	return cell
 }
 
-// needsGuard looks past apostrophes, so that [Unguard] can tell its own from the text's.
-func needsGuard(cell string) bool {
+// IsFormula reports whether a spreadsheet could run a cell. It looks past apostrophes, so that [Unguard] can tell its own from the text's.
+func IsFormula(cell string) bool {
 	start := strings.TrimLeft(cell, "' \t\r\n")
 	return start != "" && strings.IndexByte("=+-@", start[0]) >= 0 && !inert.MatchString(start)
 }

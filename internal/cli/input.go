@@ -28,6 +28,7 @@ func (a *app) inputFlags(cmd *cobra.Command) *input {
 	flags.StringVar(&in.PatientColumn, "patient-column", "", "`NAME` of a table's column of patient ids")
 	flags.StringVar(&in.DateColumn, "date-column", "", "`NAME` of a table's column of dates")
 	choiceFlag(cmd, &in.DateOrder, "date-order", "order of dates such as 03/04/2024", "dmy", "mdy")
+	choiceFlag(cmd, &in.Offsets, "offsets", "what the offsets of a doccano file count", "codepoints", "utf16")
 	return in
 }
 

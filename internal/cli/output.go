@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"iter"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,9 @@ type destination struct {
 	path, to string
 	use      format.Use
 	app      *app
+	// records and review are for a REDCap import file.
+	records *format.Records
+	review  string
 }
 
 // outputFlags adds -o and --to, for format.DocumentsOut, AnswersOut or FormsOut.
@@ -34,7 +38,7 @@ func (out *destination) options(inputs []string) (format.WriteOptions, error) {
 			return format.WriteOptions{}, usageError{err}
 		}
 	}
-	return format.WriteOptions{To: out.to, Stdout: out.app.stdout, Inputs: inputs}, nil
+	return format.WriteOptions{To: out.to, Stdout: out.app.stdout, Inputs: inputs, Warn: out.app.warn, Records: out.records, Review: out.review}, nil
 }
 
 // writeDocuments writes a stream, and reports and leaves out the notes that failed.
@@ -123,5 +127,11 @@ func writeAll[T any](out *destination, w *format.Writer[T], values iter.Seq2[T, 
 			progress.add(1)
 		}
 	}
-	return w.Close()
+	if err := w.Close(); err != nil {
+		return err
+	}
+	for line := range strings.Lines(w.Lost()) {
+		out.app.warn(strings.TrimSpace(line))
+	}
+	return nil
 }

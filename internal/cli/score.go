@@ -39,6 +39,9 @@ answers to all of its groups: score DIR ANSWERS.`,
 	choiceFlag(cmd, &scheme, "scheme", "what counts as right", string(score.Strict), string(score.E3C), string(score.CL4Health))
 	choiceFlag(cmd, &history, "history", "judge yes-or-no items by their value, or also by modality and permanence", "simple", "full")
 	encodingFlag(cmd, &read.Encoding)
+	read.Warn = a.warn
+	cmd.Flags().StringVar(&read.IDColumn, "id-column", "", "`NAME` of the column of ids, if the gold is a table")
+	choiceFlag(cmd, &read.DateOrder, "date-order", "order of dates such as 03/04/2024 in a table", "dmy", "mdy")
 	split := ""
 	choiceFlag(cmd, &split, "split", "score only this part of a folder of groups", formgen.Train, formgen.Test)
 	rounds := cmd.Flags().Int("bootstrap", metric.DefaultRounds, "number of resamples behind the intervals")
@@ -93,10 +96,10 @@ func readGroups(paths []string, split string, options format.ReadOptions) (group
 		if group.Form, err = format.ReadFormWith(triple[0], options); err != nil {
 			return nil, err
 		}
-		if group.Gold, err = format.ReadAnswersWith(triple[1], options); err != nil {
+		if group.Gold, err = format.ReadFilled(triple[1], group.Form, options); err != nil {
 			return nil, err
 		}
-		if group.Answers, err = format.ReadAnswersWith(triple[2], options); err != nil {
+		if group.Answers, err = format.ReadFilled(triple[2], group.Form, options); err != nil {
 			return nil, err
 		}
 		groups = append(groups, group)

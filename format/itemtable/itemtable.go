@@ -1,0 +1,212 @@
+// Package itemtable reads and writes a form as a plain spreadsheet, with an item on each row.
+package itemtable
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"casebook"
+	"casebook/format/field"
+	"casebook/format/redcap"
+	"casebook/format/source"
+	"casebook/format/table"
+)
+
+// extKey holds, in an item's Ext, the cells of the columns that Casebook does not use.
+const extKey = "columns"
+
+var (
+	// columnList has a line for each role: the role, then its usual names, best first.
+	//go:embed columns.tsv
+	columnList string
+	//go:embed types.tsv
+	typeList string
+
+	types = sync.OnceValue(func() map[string]string { return field.Meanings(typeList) })
+	coded = regexp.MustCompile(`(?s)^\s*([\pL\pN._+-]+)\s*[,=:]\s*(\S.*)$`)
+	// commaList finds the commas of "1=Yes, 0=No".
+	commaList = regexp.MustCompile(`,\s*([\w.-]+\s*=)`)
+)
+
+// columns gives the column of each role that a header has.
+type columns map[string]int
+
+func findColumns(header table.Header) columns {
+	found := columns{}
+	for line := range strings.Lines(columnList) {
+		names := strings.Fields(line)
+		if at := header.Find(names[1:]...); at >= 0 {
+			found[names[0]] = at
+		}
+	}
+	return found
+}
+
+func (c columns) has(role string) bool { _, found := c[role]; return found }
+
+func (c columns) cell(row []string, role string) string {
+	if !c.has(role) {
+		return ""
+	}
+	return strings.TrimSpace(table.Unguard(table.Cell(row, c[role])))
+}
+
+// IsHeader recognises the header of a table of items.
+func IsHeader(header table.Header) bool {
+	c := findColumns(header)
+	return (c.has("label") || c.has("id")) && (c.has("type") || c.has("options"))
+}
+
+// Read reads the rows below a header that [IsHeader] accepts.
+func Read(file *source.File, rows *table.Reader) (*casebook.Form, error) {
+	c, form := findColumns(rows.Header), &casebook.Form{ID: source.Stem(file.Path)}
+	var logic []string
+	ids, heading := field.Names{}, ""
+	err := rows.Each(func(row []string) error {
+		if filled := slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return strings.TrimSpace(cell) == "" }); len(filled) == 1 && c.has("id") && c.has("label") {
+			heading = strings.TrimSpace(filled[0]) // a row of one cell heads a section
+			return nil
+		}
+		item, err := c.item(row)
+		if item.ID == "" {
+			item.ID = ids.Take(item.Label)
+		} else if ids.Take(item.ID) != item.ID {
+			return fmt.Errorf("the id %q comes twice; give each item an id of its own", item.ID)
+		}
+		if err != nil {
+			return fmt.Errorf("item %q: %w", item.ID, err)
+		}
+		if len(form.Items) == source.MaxItems {
+			return source.ErrTooManyItems
+		}
+		item.Section, item.Ext = cmp.Or(item.Section, heading), c.unused(rows.Header, row)
+		form.Items, logic = append(form.Items, item), append(logic, c.cell(row, "when"))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	file.Line = 0
+	items := field.Index(form)
+	for i := range form.Items {
+		form.Items[i].When = redcap.ParseLogic(logic[i], items)
+	}
+	return form, nil
+}
+
+func (c columns) item(row []string) (casebook.Item, error) {
+	cell := func(role string) string { return c.cell(row, role) }
+	f := redcap.Field{redcap.Name: cell("id"), redcap.Instrument: cell("group"), redcap.Label: cell("label"), redcap.Note: cell("note"),
+		redcap.Type: "text", redcap.Validation: cell("format"), redcap.Min: cell("min"), redcap.Max: cell("max"),
+		redcap.Required: yesIfOne(cell("required")), redcap.Identifier: yesIfOne(cell("identifier"))}
+	written, options := strings.ToLower(cell("type")), parseOptions(cell("options"))
+	kind := types()[table.Key(written)]
+	switch {
+	case kind == "number" && strings.HasPrefix(f[redcap.Validation], "number"), kind == "number" && f[redcap.Validation] == "integer",
+		kind == "date" && strings.HasPrefix(f[redcap.Validation], "date"):
+	case kind == "number", kind == "integer", kind == "date", kind == "time":
+		f[redcap.Validation] = kind
+	case kind == "calc", kind == "descriptive", kind == "file":
+		f[redcap.Type] = kind
+	case kind != "":
+	case strings.HasPrefix(written, "date") || strings.HasPrefix(written, "number_"):
+		f[redcap.Validation] = written
+	case written != "":
+		return casebook.Item{ID: cell("id"), Label: cell("label")}, fmt.Errorf("unknown type %q; use yesno, diagnosis, result, number, date, choice, multichoice or text", written)
+	case len(options) > 0:
+		kind = "radio"
+	}
+	item, err := f.Item()
+	if kind == "date" && cell("format") == "" {
+		item.Format = ""
+	}
+	switch kind {
+	case "radio", "checkbox":
+		if field.SetChoice(&item, options); kind == "checkbox" && len(options) > 0 {
+			item.Type, item.Codes = casebook.MultiChoice, nil
+		}
+	case "yesno", "diagnosis":
+		if len(options) > 0 {
+			field.SetChoice(&item, options)
+		}
+		if item.Type != casebook.Choice {
+			item.Type = casebook.ItemType(kind)
+		}
+	case "result":
+		item.Type, err = casebook.Result, f.SetRange(&item)
+	}
+	item.Section, item.Skip = field.PlainText(cell("section")), cmp.Or(casebook.Skip(cell("skip")), item.Skip)
+	c.addHints(&item, row)
+	return item, err
+}
+
+func (c columns) addHints(item *casebook.Item, row []string) {
+	item.Unit, item.Pick = c.cell(row, "unit"), casebook.Pick(strings.ToLower(c.cell(row, "pick")))
+	item.Synonyms, item.Includes, item.Concepts = split(c.cell(row, "synonyms")), split(c.cell(row, "includes")), split(c.cell(row, "concepts"))
+	item.Repeats = field.Meaning(yesIfOne(c.cell(row, "repeats"))) == casebook.Yes
+}
+
+func yesIfOne(cell string) string {
+	if cell == "1" {
+		return casebook.Yes
+	}
+	return cell
+}
+
+func (c columns) unused(header table.Header, row []string) casebook.Ext {
+	used := make([]bool, len(header))
+	for _, at := range c {
+		used[at] = true
+	}
+	cells := map[string]any{}
+	for i, name := range header {
+		if cell := table.Cell(row, i); !used[i] && cell != "" {
+			cells[name] = table.Unguard(cell)
+		}
+	}
+	if len(cells) == 0 {
+		return nil
+	}
+	return casebook.Ext{extKey: cells}
+}
+
+// split cuts a list at its bars or, if it has none, at line breaks or semicolons.
+func split(cell string) (parts []string) {
+	separator := ";"
+	if strings.Contains(cell, "|") {
+		separator = "|"
+	} else if strings.Contains(cell, "\n") {
+		separator = "\n"
+	}
+	for part := range strings.SplitSeq(cell, separator) {
+		if part = strings.TrimSpace(part); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// parseOptions reads "1, Mild | 2, Severe", "1=Mild; 2=Severe", or bare labels, which are their own codes.
+func parseOptions(cell string) (options []casebook.Option) {
+	parts := split(cell)
+	if len(parts) == 1 && commaList.MatchString(cell) {
+		parts = split(commaList.ReplaceAllString(cell, "|$1"))
+	} else if code, _, _ := strings.Cut(cell, ","); len(parts) == 1 && !strings.Contains(cell, "|") && strings.Trim(code, "-0123456789 ") != "" {
+		parts = split(strings.ReplaceAll(cell, ",", "|"))
+	}
+	hasCodes := !slices.ContainsFunc(parts, func(part string) bool { return !coded.MatchString(part) })
+	for _, part := range parts {
+		option := casebook.Option{Code: part, Label: part}
+		if hasCodes {
+			m := coded.FindStringSubmatch(part)
+			option = casebook.Option{Code: m[1], Label: cmp.Or(field.PlainText(m[2]), m[1])}
+		}
+		options = append(options, option)
+	}
+	return options
+}
