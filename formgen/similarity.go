@@ -134,11 +134,11 @@ func (s *space) compare(i, j int) Similarity {
 // neighbours returns the sparse graph. A term is one key where it is a
 // diagnosis and another where it is not, because the first promises more.
 func (s *space) neighbours(k int) []cluster.Edge {
-	const roles = 3
-	keys := make([][]int32, len(s.points))
+	const roles = 4
+	keys, embedded := make([][]int32, len(s.points)), directions(s.points)
 	for i, p := range s.points {
 		keys[i] = make([]int32, 0, len(p.diagnosed)+len(p.entities)+len(p.bodyParts))
-		for role, set := range [roles][]int32{p.diagnosed, p.entities, p.bodyParts} {
+		for role, set := range [roles][]int32{p.diagnosed, p.entities, p.bodyParts, embedded[i]} {
 			for _, key := range set {
 				keys[i] = append(keys[i], key*roles+int32(role))
 			}
@@ -146,7 +146,7 @@ func (s *space) neighbours(k int) []cluster.Edge {
 	}
 	// A note has about this many times more entities than diagnoses, so each is a smaller part of its measure.
 	const crowding = 5
-	promise := [roles]float64{s.weights.Diagnosis * crowding, s.weights.Entities, s.weights.BodyParts}
+	promise := [roles]float64{s.weights.Diagnosis * crowding, s.weights.Entities, s.weights.BodyParts, s.weights.Diagnosis}
 	return cluster.Space{
 		Keys:       keys,
 		KeyWeights: func(key int32) float32 { return float32(promise[key%roles]) },
