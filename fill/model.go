@@ -135,13 +135,14 @@ func inTextOrder(candidates []candidate) []candidate {
 	return slices.CompactFunc(candidates, func(x, y candidate) bool { return x.at == y.at && x.value == y.value })
 }
 
-// The shares of the model's context. What they leave is for the note.
+// The sizes of a call. A share divides the model's context, and what the shares leave is for the note.
 const (
 	itemsPerCall   = 50
 	listShare      = 6
 	replyShare     = 4
 	longestReply   = 4096
 	leastNoteShare = 8
+	tokensPerEntry = 100
 )
 
 // askItems puts items to the model with passages of the note, in as many calls as its context needs.
@@ -222,9 +223,10 @@ type entry struct{ Item, Quote, Value, Course string }
 func (c *consultation) askBatch(items []int, part []llm.Passage, replyRoom int) error {
 	// A note cannot close its own frame and go on as if it were the form.
 	shown := strings.ReplaceAll(c.show(part), "</note>", "</ note>")
+	schema, entries := c.replySchema(items)
 	request := llm.Request{
 		Messages: []llm.Message{llm.System(fillPrompts.Text("system")), llm.User(fillPrompts.Text("note", "note", shown) + "\n" + c.list(items))},
-		Schema:   c.replySchema(items), MaxTokens: replyRoom,
+		Schema:   schema, MaxTokens: min(replyRoom, entries*tokensPerEntry),
 	}
 	return llm.AskJSON(c.Context, c.Client, request, func(reply struct{ Answers []entry }) error {
 		before, seen := c.rejected, map[entry]bool{}

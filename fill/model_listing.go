@@ -115,7 +115,7 @@ func (m *modelReader) list(items []int) string {
 }
 
 // replySchema allows for each item only the values of its type. The quote comes first, so that the value follows from it.
-func (m *modelReader) replySchema(items []int) *llm.Schema {
+func (m *modelReader) replySchema(items []int) (schema *llm.Schema, entries int) {
 	const spareEntries = 8 // for items with several values
 	var shapes []*llm.Schema
 	keysByValues, most := map[string]*llm.Schema{}, len(items)+spareEntries
@@ -147,5 +147,5 @@ func (m *modelReader) replySchema(items []int) *llm.Schema {
 		}
 		keysByValues[shape].Enum = append(keysByValues[shape].Enum, m.listings[i].key)
 	}
-	return llm.Object(llm.Field{Name: "answers", Schema: llm.List(llm.AnyOf(shapes...), most)})
+	return llm.Object(llm.Field{Name: "answers", Schema: llm.List(llm.AnyOf(shapes...), most)}), most
 }

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"casebook"
+	"casebook/extract"
 	"casebook/internal/parallel"
 	"casebook/llm"
 	"casebook/text"
@@ -40,7 +41,7 @@ const mostTerms = 8
 func Form(ctx context.Context, client *llm.Client, form *casebook.Form, noteLanguages []string) (Added, error) {
 	const tokensPerItem, itemsPerCall = 400, 40
 	var items []*casebook.Item
-	w := writer{labels: map[string]bool{}}
+	w := writer{labels: map[string]bool{}, analyzer: extract.New(extract.Options{})}
 	for i := range form.Items {
 		if item := &form.Items[i]; item.Skip == "" && item.ID != form.Key {
 			items, w.labels[labelKey(item.Type, item.Label)] = append(items, item), true
@@ -128,7 +129,25 @@ func newRequest(form *casebook.Form, items []*casebook.Item, noteLanguages []str
 // writer puts into the form those hints that can do no plain harm.
 type writer struct {
 	Added
-	labels map[string]bool
+	labels   map[string]bool
+	analyzer *extract.Analyzer
+}
+
+// unitName returns the usual spelling of a unit, or "" for one that no value could be converted to.
+func (w *writer) unitName(unit string) string {
+	a, err := w.analyzer.AnalyzeLabel(unit, "en")
+	if err != nil || len(a.Tokens) == 0 {
+		return ""
+	}
+	return a.UnitName(extract.Range{To: len(a.Tokens)})
+}
+
+// unitOf returns the unit that an item has, or that its label gives at its end, as in "Weight (lb)".
+func (w *writer) unitOf(item *casebook.Item) string {
+	if item.Unit != "" {
+		return cmp.Or(w.unitName(item.Unit), item.Unit)
+	}
+	return w.unitName(strings.TrimRight(item.Label[strings.LastIndexAny(item.Label, "([,")+1:], ")]:?"))
 }
 
 func termKey(term string) string { return text.Fold(strings.Join(strings.Fields(term), " ")) }
@@ -145,7 +164,8 @@ func (w *writer) write(item *casebook.Item, h hints) {
 
 	// Limits in another unit than the item's would reject right values.
 	unit := strings.TrimSpace(h.Unit)
-	usable, ranges := item.Unit == "" || termKey(item.Unit) == termKey(unit), w.Ranges
+	named, had := w.unitName(unit), w.unitOf(item)
+	usable, ranges := (unit == "" || named != "") && (had == "" || had == named), w.Ranges
 	if usable && item.Type == casebook.Number {
 		w.setRange(&item.Range, h)
 	}
@@ -161,7 +181,7 @@ func (w *writer) write(item *casebook.Item, h hints) {
 		}
 	}
 	// A range that a person wrote without a unit is in a unit that only they know.
-	if ownRange := item.Range != nil && w.Ranges == ranges; item.Unit == "" && unit != "" && !ownRange && (item.Type == casebook.Number || w.Ranges > ranges) {
+	if ownRange := item.Range != nil && w.Ranges == ranges; usable && item.Unit == "" && unit != "" && !ownRange && (item.Type == casebook.Number || w.Ranges > ranges) {
 		item.Unit = unit
 		w.Units++
 	}

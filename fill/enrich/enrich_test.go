@@ -21,6 +21,7 @@ func TestHintsAreAddedAndNoneIsChanged(t *testing.T) {
 		},
 		{`"type":"number"`, words + `,"unit":"°C","min":25,"max":45`, `"type":"number","unit":"°C","range":{"min":25,"max":45}`},
 		{`"type":"number"`, words + `,"unit":"","min":45,"max":25`, `"type":"number"`},
+		{`"type":"number"`, words + `,"unit":"warmth","min":25,"max":45`, `"type":"number"`},
 		{`"type":"number","unit":"°F"`, words + `,"unit":"°C","min":25,"max":45`, `"type":"number","unit":"°F"`},
 		{`"type":"number","range":{"min":90}`, words + `,"unit":"°C","min":25,"max":45`, `"type":"number","range":{"min":90}`},
 		{
@@ -54,5 +55,15 @@ func TestAFailedBatchCostsOnlyItsItems(t *testing.T) {
 	added, err := enrich.Form(t.Context(), server.Client(t, llm.Config{}), form, nil)
 	if added.Synonyms != 1 || !errors.Is(err, llm.ErrCutOff) || !strings.Contains(err.Error(), "for b:") {
 		t.Errorf("%+v, %v", added, err)
+	}
+}
+
+func TestTheUnitInALabelStands(t *testing.T) {
+	form := &casebook.Form{Items: []casebook.Item{{ID: "w", Label: "Weight (lb)", Type: casebook.Number}}}
+	server := llmtest.Start(t, func(llmtest.Call) llmtest.Reply {
+		return llmtest.Reply{Text: `{"w":{"synonyms":[],"unit":"kg","min":1,"max":300}}`}
+	})
+	if added, err := enrich.Form(t.Context(), server.Client(t, llm.Config{}), form, nil); err != nil || added != (enrich.Added{}) {
+		t.Errorf("%+v, %v", form.Items[0], err)
 	}
 }
