@@ -1,5 +1,7 @@
 package extract
 
+import "slices"
+
 // linkAge records "68-year-old", "aged 68" or "uomo di 68 anni" as a result of the concept age.
 func (a *Analysis) linkAge(v *value, s Range) {
 	age := a.language.age
@@ -16,17 +18,23 @@ func (a *Analysis) linkAge(v *value, s Range) {
 		before = a.termAt(lead - 1)
 	}
 	isPerson := lead > s.From && (a.Words[lead-1].is&cuePatient != 0 && !a.Words[lead-1].IsGrammar() ||
-		before.find(func(m meaning) bool { return m.concept.IsA(a.language.person) }) != nil)
+		slices.ContainsFunc(a.ModifiersIn(Range{lead - 1, lead}), func(m Mention) bool { return m.Concept.IsA(a.language.person) }))
 	switch {
 	case after.value == "yr":
 		v.UnitName = after.value
-		v.To = after.end
+		a.extend(v, after.end)
 	case after.value == "old" && v.UnitName != "":
-		v.To = after.end
+		a.extend(v, after.end)
 	case before.find(func(m meaning) bool { return m.concept == age }) != nil && a.marks[v.From].flags&flagPast == 0 && a.cueBefore(s.From, v.From, cuePastAround) == v.From:
 	case isPerson && v.UnitName == "yr":
 	default:
 		return
 	}
 	a.record(name{Range: v.Range}, age, v)
+}
+
+func (a *Analysis) extend(v *value, end int) {
+	for ; v.To < end; v.To++ {
+		a.marks[v.To].value = a.marks[v.From].value
+	}
 }

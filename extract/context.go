@@ -141,3 +141,15 @@ func (a *Analysis) Lasting(r Range) Range {
 	}
 	return Range{}
 }
+
+// SitesWithin returns the sites that single words inside a term name: the femur in "femoral fracture".
+func (a *Analysis) SitesWithin(r Range) (sites []*vocab.Concept) {
+	for _, w := range a.Words[r.From:r.To] {
+		for _, s := range a.language.terms.senses[w.term] {
+			if s.concept.Kind == vocab.Site && !s.abbreviation {
+				sites = append(sites, s.concept)
+			}
+		}
+	}
+	return sites
+}

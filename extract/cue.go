@@ -87,7 +87,7 @@ var cueLists = map[string]cue{
 
 	"unit": cueUnit, "unit.per": cuePer, "comparator": cueComparator, "range.to": cueRangeTo, "range.between": cueBetween,
 	"value.link": cueLink, "value.then": cueThen, "value.reference": cueReference, "value.respectively": cueRespectively,
-	"value.name": cueValueName, "age": cueAge, "lasting": cueLasting, "ordinal": cueOrdinal,
+	"value.name": cueValueName, "value.age": cueAge, "lasting": cueLasting, "ordinal": cueOrdinal,
 	"result": cueResult, "result.degree": cueDegree, "result.for": cueResultFor,
 }
 

@@ -146,7 +146,7 @@ func (a *Analysis) lookBefore(v *value, floor int) (b lookBack) {
 			i--
 		case w.symbol == ',' && i == v.From && a.termAt(max(floor, i-2)).testFor(v.Quantity) != nil && v.UnitName != "":
 			i-- // "troponin, 21 ng/ml"
-		case w.symbol == ',' || w.symbol == ';' || w.is&(cueJoin|cueScopeEnd|cueReport) != 0:
+		case w.symbol == ',' || w.symbol == ';' || w.is&(cueJoin|cueReport) != 0 || a.partsClauses(i-1, i) && w.is&cueScopeEnd != 0:
 			if !b.near.Empty() && parted {
 				return b
 			}

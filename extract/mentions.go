@@ -128,7 +128,7 @@ func (a *Analysis) QualifySpan(start, end int) Qualifiers {
 	}
 	q := a.Qualify(r)
 	for _, m := range a.MentionsIn(r) {
-		if m.Concept.Kind.IsCondition() && m.To == r.To || m.Range == r {
+		if m.Concept.Kind.IsCondition() && (m.To == r.To || len(m.Concept.Absent) > 0) || m.Range == r {
 			q = a.qualifyAs(m.Concept, r, q)
 			if part := m.From < r.From || m.To > r.To; part && len(m.Concept.Absent) > 0 {
 				q.Negated = true // "allergies" in "no known allergies"

@@ -83,7 +83,7 @@ func (a *Analysis) inName(i int) bool {
 	case a.Tokens[i].Kind == text.Symbol:
 		return a.glued(i) && (w.symbol == '+' && a.Tokens[i-1].Kind != text.Number || w.symbol == '-' && i+1 < len(a.Words) && a.Words[i+1].initial || (w.symbol == '-' || w.symbol == '.' || w.symbol == '_' || w.symbol == '/') && a.glued(i+1))
 	default:
-		return !w.IsGrammar() && w.is&(cueNegateBefore|cueScopeEnd|cueThen) == 0 || w.upper && len(w.Fold) == 1 && i > 0 && a.Tokens[i-1].Kind == text.Word && !a.Words[i-1].IsGrammar()
+		return !w.IsGrammar() && w.is&(cueNegateBefore|cueScopeEnd|cueThen) == 0 || w.upper && len(w.Fold) == 1 && i > 0 && a.Tokens[i-1].Kind == text.Word && a.Tokens[i].Gap < text.Line && !a.Words[i-1].IsGrammar()
 	}
 }
 

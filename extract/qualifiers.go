@@ -3,6 +3,7 @@ package extract
 import (
 	"casebook"
 	"casebook/text"
+	"casebook/vocab"
 )
 
 // flags are the qualifiers whose scopes cover a token.
@@ -73,6 +74,9 @@ func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
 	s := a.Sentences[sentence].Range
 	if cues&cueNegateAnswer != 0 && a.answersNo(at, s) {
 		return
+	}
+	if a.symbolAt(at.From) == '?' && at.To < len(a.Words) && a.Words[at.To].is&cueAffirm != 0 && a.endsPhrase(at.To+1) {
+		return // "Dyspnea? Yes."
 	}
 	switch {
 	case cues&cueGeneric != 0:
@@ -161,6 +165,9 @@ func (a *Analysis) answersNo(at, s Range) bool {
 
 // pointsForward decides the direction of a cue such as "denied", which can stand on either side.
 func (a *Analysis) pointsForward(at, s Range) bool {
+	if a.symbolAt(at.To) == '.' && at.To+1 < s.To {
+		at.To++ // the dot of a short form
+	}
 	if a.endsPhrase(at.To) || at.To == s.To {
 		return false
 	}
@@ -171,10 +178,19 @@ func (a *Analysis) pointsForward(at, s Range) bool {
 	next := a.Words[at.To]
 	startsObject := next.is&cueArticle != 0 || !next.IsGrammar()
 	if a.Words[start-1].is&cueCopula != 0 {
-		return startsObject && a.scopeBefore(s.From, at.From).Empty() || startsObject && !a.language.adjectiveFirst
+		return len(a.termsOver(a.scopeBefore(s.From, at.From))) == 0 && (startsObject || at.To-at.From > 1) && a.namesSomethingAt(at.To, s.To) || startsObject && !a.language.adjectiveFirst
+	}
+	if a.termAt(start-1).first(vocab.Finding, vocab.Disease, vocab.Drug) == nil && a.marks[at.From].value == 0 && a.namesConditionAt(at.To, s.To) {
+		return true // "CT excluded pneumonia"
 	}
 	return a.termAt(start-1) == nil && (startsObject || next.is&cueOf != 0) || next.is&cueArticle != 0
 }
+
+func (a *Analysis) namesConditionAt(i, limit int) bool {
+	return a.nameStartingAt(i, limit).term.first(vocab.Finding, vocab.Disease) != nil
+}
+
+func (a *Analysis) namesSomethingAt(i, limit int) bool { return a.nameStartingAt(i, limit).term != nil }
 
 // scopeOfPerson covers what is said of a relative: the rest of the sentence,
 // and in "diabetes in her mother" what comes before.
@@ -192,6 +208,9 @@ func (a *Analysis) scopeOfPerson(at, s Range) Range {
 	end := at.To
 	for end < s.To && a.Words[end].symbol != ';' && (a.Words[end].IsGrammar() || !a.cueAt(end, s.To, cuePatient).found()) {
 		end++
+	}
+	if at.From > s.From && a.valueAt(at.From-1) != nil {
+		at.From = a.valueAt(at.From - 1).From // "her 40-year-old brother"
 	}
 	return Range{at.From, end}
 }

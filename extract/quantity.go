@@ -128,24 +128,13 @@ func (m *Measurement) ScaleValue() (float64, bool) {
 	if m.Test == nil || m.Test.Scale == nil || m.Shape == Worded || m.Shape == Size || m.Other != 0 {
 		return 0, false
 	}
-	if m.UnitName == "" && m.mayBeInAnotherUnit() {
-		return 0, false
-	}
-	return m.InScale(m.First, m.Test.Scale)
-}
-
-// mayBeInAnotherUnit reports whether a bare number, as in "glucose 12", is as
-// plausible in another of the test's units and would mean something else there.
-func (m *Measurement) mayBeInAnotherUnit() bool {
-	scale := m.Test.Scale
-	own := scale.Reference.Level(m.First)
-	for _, factor := range scale.Factors {
-		x := m.First * factor
-		if own != vocab.Normal && (factor > 3 || factor < 1.0/3) && scale.Limits.Level(x) == vocab.Normal && scale.Reference.Level(x) != own {
-			return true
+	q := m.Quantity
+	if q.UnitName == "" && m.Test.Scale.Unit != "" {
+		if q.UnitName = q.BareUnit(m.Test.Scale.Unit, m.Test.Scale); q.UnitName == "" {
+			return 0, false
 		}
 	}
-	return false
+	return q.InScale(q.First, m.Test.Scale)
 }
 
 // Shows reports whether the result bears out a finding, as a temperature of 38.5 °C does fever.
@@ -173,7 +162,11 @@ func (q Quantity) BareUnit(wanted string, scale *vocab.Scale) string {
 		return "°"
 	}
 	unit, value := "", 0.0
-	for _, candidate := range slices.Concat([]string{wanted, scale.Unit}, slices.Sorted(maps.Keys(scale.Factors))) {
+	var perLitre []string
+	if scale.Unit == "g/dl" {
+		perLitre = []string{"g/l"}
+	}
+	for _, candidate := range slices.Concat([]string{wanted, scale.Unit}, slices.Sorted(maps.Keys(scale.Factors)), perLitre) {
 		q.UnitName = candidate
 		switch x, plausible := q.InScale(q.First, scale); {
 		case !plausible:

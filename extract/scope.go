@@ -77,7 +77,7 @@ func (a *Analysis) scopeAfter(from, limit int, r reach, negating bool) Range {
 func (a *Analysis) hasFindingAsObject(i, limit int) bool {
 	next := a.skip(i+1, limit, cueOf|cueAt|cueArticle|cueResultFor)
 	next += a.countSymbol(next, '\'')
-	return next < limit && a.nameStartingAt(next, limit).term.first(vocab.Finding, vocab.Disease) != nil
+	return next < limit && a.namesConditionAt(next, limit)
 }
 
 // endsScope reports whether token i starts something that a cue before it is not about.
@@ -135,6 +135,9 @@ func (a *Analysis) listGoesOn(i, limit int, r reach, negating bool) bool {
 		return true
 	}
 	segment := a.segmentAt(a.skip(i, limit, cueAnd), limit)
+	if negating && a.cueAt(segment.To, limit, cueAffirm).found() {
+		return false
+	}
 	return r == reachList && !(negating && a.isStatement(segment)) && !a.cueAt(i, limit, cueScopeEnd).found()
 }
 

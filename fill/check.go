@@ -30,6 +30,7 @@ var askNames = []struct {
 	name string
 }{
 	{asksFamily, "in a relative"}, {asksGiven, "given in this episode"}, {asksUsual, "already taken"}, {asksCurrent, "now"},
+	{asksFirst, "first"}, {asksLast, "last"}, {asksHighest, "highest"}, {asksLowest, "lowest"},
 	{asksAbnormal, "any abnormality"}, {asksDuration, "how long"}, {asksNone, "that the note gives no diagnosis"},
 }
 

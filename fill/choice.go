@@ -37,7 +37,7 @@ func (s *search) answerChoice(q *question) []candidate {
 	if q.offers(verdictSenses...) {
 		s.chooseByOutcome(q, choose)
 	}
-	found = append(append(found, s.chooseByName(q)...), s.chooseByNumber(q)...)
+	found = slices.Concat(found, s.chooseByName(q), s.chooseByNumber(q), s.chooseByEntry(q))
 	slices.SortStableFunc(found, func(x, y candidate) int {
 		return cmp.Compare(x.detail.Evidence[0].Start, y.detail.Evidence[0].Start)
 	})
@@ -164,7 +164,7 @@ func (s *search) chooseByName(q *question) (found []candidate) {
 				c := s.quoteSighting(o.Code, &seen)
 				c.firm = true
 				if isState && s.isVitalSign(q.targets[0].anchor.concepts[0]) && q.targets[0].anchor.concepts[0].Scale != nil && !s.isObserved(&seen) {
-					c.rank = min(c.rank, rankHedged)
+					c.rank, c.firm = min(c.rank, rankHedged), false
 				}
 				found = append(found, c)
 			}

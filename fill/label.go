@@ -22,14 +22,21 @@ const (
 	asksExamples
 	asksDisease
 	asksTreatment
+	asksFirst
+	asksLast
+	asksHighest
+	asksLowest
 	asksNothing // a filler word
 )
+
+const asksPick = asksFirst | asksLast | asksHighest | asksLowest
 
 // wordingLists are a pack's lists for labels. Where two match, the longer phrase wins.
 var wordingLists = map[string]asks{
 	"label.family": asksFamily, "label.given": asksGiven, "label.usual": asksUsual, "label.current": asksCurrent,
 	"label.abnormal": asksAbnormal, "label.duration": asksDuration, "label.none": asksNone,
 	"label.examples": asksExamples, "label.disease": asksDisease, "label.treatment": asksTreatment, "label.filler": asksNothing,
+	"label.first": asksFirst, "label.last": asksLast, "label.highest": asksHighest, "label.lowest": asksLowest,
 }
 
 // label is what a label was understood to ask.
@@ -109,7 +116,7 @@ func (lr *labelReader) readAt(i int) int {
 	case named.To > 0 && (!word.IsGrammar() || named.To > i+1 || len(a.Tokens) == 1 || named.kind() != vocab.Modifier && a.Text(named.Range) != word.Fold):
 		for k := i; k < named.To; k++ {
 			_, inner := lr.wordingAt(k)
-			lr.asks |= inner & asksDisease
+			lr.asks |= inner & (asksDisease | asksCurrent)
 		}
 		lr.add(named)
 		return named.To
@@ -165,6 +172,9 @@ func (lr *labelReader) namedAt(i int) (p piece) {
 
 func (lr *labelReader) wordingAt(i int) (end int, wording asks) {
 	for list, flag := range wordingLists {
+		if flag&asksPick != 0 && !lr.namesTest() {
+			continue // "first seizure" is no choice among seizures
+		}
 		switch stop, _ := lr.phrases(lr.a, list).At(lr.a, i); {
 		case stop > end:
 			end, wording = stop, flag

@@ -3,6 +3,7 @@ package fill
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"casebook"
 	"casebook/extract"
@@ -35,9 +36,14 @@ type option struct {
 	numbers *casebook.Range
 	targets []target
 	query   int
+	// entry is the option as words, and numeral its value if it is a grade such as "III" or "class 3".
+	entry   part
+	numeral string
 }
 
-func (o *option) understood() bool { return o.sense != "" || o.numbers != nil || len(o.targets) > 0 }
+func (o *option) understood() bool {
+	return o.sense != "" || o.numbers != nil || len(o.targets) > 0 || o.numeral != ""
+}
 
 func (r *reader) readOptions(q *question) {
 	for i := range q.item.Options {
@@ -47,8 +53,12 @@ func (r *reader) readOptions(q *question) {
 				r.readSense(&o, a, q)
 			}
 		}
+		r.readEntry(&o)
 		if o.sense == "" && (o.numbers == nil || o.Range != nil) {
-			o.targets = r.optionTargets(q, r.readLabel(o.Label, q.item.Type))
+			own := r.readLabel(o.Label, q.item.Type)
+			if o.targets = r.compoundTargets(q, o.Label); o.numeral == "" && (len(o.targets) == 0 || len(own.unknownWords()) == 0) {
+				o.targets = append(o.targets, r.optionTargets(q, own)...)
+			}
 		}
 		for _, synonym := range o.Synonyms {
 			o.targets = append(o.targets, r.readHint(synonym, q.item.Type).targets...)
@@ -109,6 +119,35 @@ func rangeOf(v extract.Quantity, q *question) *casebook.Range {
 		q.unit = v.UnitName
 	}
 	return &casebook.Range{Min: &low, Max: &high}
+}
+
+func (r *reader) readEntry(o *option) {
+	for _, a := range r.analyses(o.Label) {
+		last := len(a.Tokens) - 1
+		if last < 0 || len(o.entry.words) > 0 {
+			return
+		}
+		o.entry = r.literalPart(a, extract.Range{To: last + 1})
+		if filler, _ := r.phrases(a, "label.filler").At(a, 0); filler == last {
+			_, o.numeral = r.phrases(a, "numeral").At(a, last)
+		}
+	}
+}
+
+// compoundTargets finds the concept that an option makes with the item's subject: "type 2" with diabetes.
+func (r *reader) compoundTargets(q *question, option string) (targets []target) {
+	if len(q.literal.words) == 0 || len(q.targets) == 0 || !q.targets[0].anchor.kind().IsCondition() {
+		return nil
+	}
+	subject := strings.Join(q.literal.words, " ")
+	for _, name := range []string{option + " " + subject, subject + " " + option} {
+		for _, t := range r.readLabel(name, q.item.Type).targets {
+			if len(t.others) == 0 && !t.anchor.isLiteral() && q.targets[0].anchor.covers(t.anchor.concepts[0]) && !q.targets[0].anchor.is(t.anchor.concepts[0]) {
+				return []target{t}
+			}
+		}
+	}
+	return nil
 }
 
 // optionTargets ties an option that names nothing by itself, such as "left" or

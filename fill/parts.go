@@ -63,7 +63,7 @@ func (s *search) holdsByNature(p part, seen *sighting) bool {
 	case seen.target.spelled && seen.concept.Kind == vocab.Test:
 		return false // an echocardiogram is no ultrasound of the chest
 	case p.kind() == vocab.Site:
-		return slices.ContainsFunc(seen.concept.Sites, p.covers)
+		return slices.ContainsFunc(seen.concept.Sites, p.covers) || seen.To > seen.From+1 && slices.ContainsFunc(s.SitesWithin(seen.Range), p.covers)
 	case seen.target.spelled:
 		return false
 	case p.is(s.known.chronic):

@@ -19,8 +19,9 @@ type plan struct {
 	byConcept map[*vocab.Concept][]lookup
 	byStem    map[string][]lookup
 	// byNarrower finds the targets that a denial of a whole class answers.
-	byNarrower map[*vocab.Concept][]lookup
-	results    resultIndex
+	byNarrower        map[*vocab.Concept][]lookup
+	results           resultIndex
+	fillers, numerals extract.Phrases
 	// byName finds the items that a tagger's label names.
 	byName map[string][]*question
 	// takesPartly marks the queries of diagnoses, whose labels often have more detail than a note repeats.
@@ -50,6 +51,10 @@ func (f *Filler) makePlan(code string) (*plan, error) {
 	r := &reader{
 		analyzer: f.analyzer, pack: pack, languages: slices.Compact(languages), known: p.known,
 		lists: map[[2]string]extract.Phrases{},
+	}
+	p.fillers, p.numerals = extract.NewPhrases(pack, "label.filler"), extract.NewPhrases(pack, "numeral")
+	if f.formLanguage == "" {
+		r.orderLanguages(f.form)
 	}
 	for i := range f.form.Items {
 		p.add(r.readItem(&f.form.Items[i]))

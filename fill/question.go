@@ -23,6 +23,10 @@ type question struct {
 
 func (r *reader) readItem(item *casebook.Item) *question {
 	q := &question{item: item, label: r.readLabel(item.Label, item.Type)}
+	if pick := impliedPicks[q.asks&asksPick]; pick != "" && item.Pick == "" {
+		picking := *item
+		picking.Pick, q.item = pick, &picking
+	}
 	q.wordings = append(q.wordings, q.literal)
 	for _, a := range r.analyses(item.Label) {
 		if whole := (extract.Range{To: len(a.Tokens)}); !whole.Empty() && item.Type == casebook.Text && q.section == "" {
@@ -54,6 +58,10 @@ func (r *reader) readItem(item *casebook.Item) *question {
 	q.wordings = slices.DeleteFunc(q.wordings, func(p part) bool { return len(p.words) == 0 })
 	r.readOptions(q)
 	return q
+}
+
+var impliedPicks = map[asks]casebook.Pick{
+	asksFirst: casebook.First, asksLast: casebook.Last, asksHighest: casebook.Highest, asksLowest: casebook.Lowest,
 }
 
 // readHint reads a synonym, which also always matches as the user wrote it and stands for the whole item.

@@ -22,8 +22,8 @@ type reader struct {
 
 // landmarks are the concepts of the lexicon that have rules of their own.
 type landmarks struct {
-	disorder, drug, recent, acute, chronic, brief, prolonged, person     *vocab.Concept
-	pressure, systolic, diastolic, vitalSign, diagnosed, blood, specimen *vocab.Concept
+	disorder, drug, recent, acute, chronic, brief, prolonged, person                      *vocab.Concept
+	pressure, systolic, diastolic, vitalSign, diagnosed, blood, specimen, discharge, side *vocab.Concept
 }
 
 func findLandmarks(v *vocab.Vocabulary) *landmarks {
@@ -31,7 +31,7 @@ func findLandmarks(v *vocab.Vocabulary) *landmarks {
 		disorder: v.Concept("disorder"), drug: v.Concept("drug"), recent: v.Concept("recent"), acute: v.Concept("acute"),
 		chronic: v.Concept("chronic"), brief: v.Concept("brief"), prolonged: v.Concept("prolonged"),
 		person: v.Concept("person"), vitalSign: v.Concept("vital-sign"), diagnosed: v.Concept("diagnosed"),
-		blood: v.Concept("blood"), specimen: v.Concept("specimen"), pressure: v.Concept("blood-pressure"),
+		blood: v.Concept("blood"), specimen: v.Concept("specimen"), discharge: v.Concept("discharge"), side: v.Concept("side"), pressure: v.Concept("blood-pressure"),
 		systolic: v.Concept("systolic-blood-pressure"), diastolic: v.Concept("diastolic-blood-pressure"),
 	}
 }
@@ -44,6 +44,23 @@ func (r *reader) analyses(text string) (all []*extract.Analysis) {
 		}
 	}
 	return all
+}
+
+// orderLanguages puts first the language that knows most of a form's words, where the form does not say.
+func (r *reader) orderLanguages(form *casebook.Form) {
+	const sample = 40 // items
+	unknown := map[string]int{}
+	for _, item := range form.Items[:min(sample, len(form.Items))] {
+		labels := []string{item.Label}
+		for _, o := range item.Options {
+			labels = append(labels, o.Label)
+		}
+		for _, a := range r.analyses(strings.Join(labels, ", ")) {
+			l := r.takeApart(a).assemble(item.Type)
+			unknown[a.Lang] += len(l.unknownWords())
+		}
+	}
+	slices.SortStableFunc(r.languages, func(x, y string) int { return unknown[x] - unknown[y] })
 }
 
 // readLabel understands a label in the first language that leaves the fewest of its words unknown.
@@ -175,7 +192,7 @@ func (lr *labelReader) targetOf(group []piece, itemType casebook.ItemType) (t ta
 	}
 	for i, p := range group {
 		if i != head && !p.is(lr.known.disorder) && !(p.kind() != vocab.Site && !t.anchor.isLiteral() && p.covers(t.anchor.concepts[0])) {
-			p.circumstance = p.circumstance || p.attached && p.kind() == vocab.Modifier
+			p.circumstance = p.circumstance || p.attached && p.kind() == vocab.Modifier && !p.concepts[0].IsA(lr.known.side)
 			t.others = append(t.others, p.part)
 		}
 	}

@@ -146,7 +146,7 @@ func (s *search) result(m *extract.Measurement) candidate {
 
 // claimOf says how closely an item names what a measurement is of.
 func (s *search) claimOf(q *question, m *extract.Measurement) (best claim) {
-	if s.isOfOtherSpecimen(q, m) {
+	if s.isOfOtherSpecimen(q, m) || q.asks&asksFirst != 0 && s.isAtDischarge(m) {
 		return claimNone
 	}
 	for i := range q.targets {
@@ -179,6 +179,10 @@ func (s *search) claimOf(q *question, m *extract.Measurement) (best claim) {
 		}
 	}
 	return best
+}
+
+func (s *search) isAtDischarge(m *extract.Measurement) bool {
+	return slices.ContainsFunc(s.ModifiersIn(s.Clause(m.Value)), func(when extract.Mention) bool { return when.Concept == s.known.discharge })
 }
 
 // isOfOtherSpecimen keeps the sodium in urine or the glucose in spinal fluid out of an item for the test in blood.

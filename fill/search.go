@@ -90,6 +90,11 @@ func (s *search) findConcept(m *extract.Mention) {
 			s.findUnder(absent, denial)
 		}
 	}
+	for _, former := range m.Concept.Former {
+		over := seen
+		over.concept, over.Past, over.Former, over.Ended = former, true, true, true
+		s.findUnder(former, over)
+	}
 	if m.Concept.Kind == vocab.Test && !s.testedPositive(m.Range) || m.Given || m.Ended {
 		return
 	}

@@ -30,7 +30,7 @@ func (s *search) answerText(q *question) (found []candidate) {
 		if !seen.asserted() || seen.fit == fitImplied || seen.From < covered || seen.Ended && q.asks&(asksCurrent|asksUsual) != 0 {
 			continue
 		}
-		r := s.Phrase(seen.extent)
+		r := s.describedAs(seen.extent)
 		switch {
 		case seen.concept != nil && seen.concept.Kind == vocab.Drug:
 			r = s.Prescription(seen.Range)
@@ -44,10 +44,21 @@ func (s *search) answerText(q *question) (found []candidate) {
 	}
 	if len(found) == 0 && len(q.targets) > 0 && q.targets[0].anchor.is(s.known.diagnosed) {
 		if all := s.Diagnoses(); len(all) > 0 && all[0].Score >= extract.DiagnosisStated {
-			add(s.Phrase(all[0].Range))
+			add(s.describedAs(all[0].Range))
 		}
 	}
 	return found
+}
+
+// describedAs returns the phrase around r, without what only leads up to it: "a diagnosis of".
+func (s *search) describedAs(r extract.Range) extract.Range {
+	phrase := s.Phrase(r)
+	for i := phrase.From; i < r.From; i++ {
+		if s.Words[i].Attaches() || s.Words[i].Fold == "'" {
+			phrase.From = i + 1
+		}
+	}
+	return phrase
 }
 
 func (s *search) isPunctuation(i int) bool {

@@ -55,6 +55,8 @@ type Concept struct {
 	Implies []*Concept
 	// Absent are the concepts that this one denies, as afebrile denies fever.
 	Absent []*Concept
+	// Former are the concepts that this one puts in the past, as ex-smoker does smoking.
+	Former []*Concept
 	// Denies are the classes that a denial of this concept is taken to deny, as "no drug allergies" does allergy.
 	Denies []*Concept
 	// Readings say what a finding tells of a test, as tachycardia does of heart rate.

@@ -31,13 +31,13 @@ func parseFacts(cell string) ([]fact, error) {
 
 func (f fact) check() (err error) {
 	switch f.name {
-	case "chronic", "acute", "site", "covers", "implies", "absent", "denies", "unit":
+	case "chronic", "acute", "site", "covers", "implies", "absent", "denies", "former", "unit":
 	case "range", "limits":
 		_, err = parseInterval(f.value)
 	case "low", "normal", "high", "convert", "several":
 		_, _, err = f.nameAndNumber()
 	default:
-		err = fmt.Errorf("unknown fact (have absent, acute, chronic, convert, covers, denies, high, implies, limits, low, normal, range, several, site, unit)")
+		err = fmt.Errorf("unknown fact (have absent, acute, chronic, convert, covers, denies, former, high, implies, limits, low, normal, range, several, site, unit)")
 	}
 	return err
 }
@@ -96,6 +96,8 @@ func (f fact) apply(c *Concept, v *Vocabulary) {
 		c.Absent = append(c.Absent, target)
 	case "denies":
 		c.Denies = append(c.Denies, target)
+	case "former":
+		c.Former = append(c.Former, target)
 	case "several":
 		c.Several = &Count{Of: target, AtLeast: int(number)}
 	case "low", "normal", "high":
