@@ -126,7 +126,7 @@ func readLetters(t testing.TB, path string) (docs []*casebook.Document) {
 
 // TestAccuracyOnLetters guards the letters that the rules were developed on, and reports on those written afterwards.
 func TestAccuracyOnLetters(t *testing.T) {
-	for set, mostLeft := range map[string]float64{"development": 3, "heldout": 15} {
+	for set, mostLeft := range map[string]float64{"development": 2, "heldout": 10} {
 		for _, code := range []string{"cs", "de", "en", "es", "fr", "it"} {
 			t.Run(set+"/"+code, func(t *testing.T) {
 				c := measure(t, readLetters(t, filepath.Join("testdata", set, code+".txt")), Options{})

@@ -68,11 +68,11 @@ func wantTexts(t *testing.T, docs []*casebook.Document, want ...string) {
 
 func TestNameIsFollowedThroughOnePatientsNotes(t *testing.T) {
 	wantTexts(t, deidentify(t, Options{},
-		english("a", "p1", "Zorblat slept. ZORBLAT ate; zorblat's Zor-\nblat. File 7 7123."),
-		english("b", "p2", "Zorblat slept."),
+		english("a", "p1", "Zorblat rested. ZORBLAT ate; zorblat's Zor-\nblat. File 7 7123."),
+		english("b", "p2", "Zorblat rested."),
 		english("c", "p1", "Mr Zorblat, MRN 7712345, and Mrs Parkinson."),
 		english("d", "p1", "Parkinson has Parkinson's disease. See 77 123 45."),
-	), "[NAME] slept. [NAME] ate; [NAME]'s [NAME]. File 7 7123.", "Zorblat slept.",
+	), "[NAME] rested. [NAME] ate; [NAME]'s [NAME]. File 7 7123.", "Zorblat rested.",
 		"Mr [NAME], MRN [ID], and Mrs [NAME].", "[NAME] has Parkinson's disease. See [ID].")
 }
 

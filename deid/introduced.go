@@ -30,7 +30,7 @@ func (n *note) fieldName(i, end int) {
 	labelled := n.symbol(at, ":=|>") || n.inside(at) && n.Doc.Text[n.Tokens[at].Start-1] == '\t'
 	// "Patient:" also opens plain sentences, and "Drug name:" is nobody's.
 	strict := !n.is(end-1, role) && (!n.word(i-1) || !n.sameLine(i) || !n.common(i-1) || n.is(i-1, role) || n.has(i-1, taken))
-	if at = n.titlesEnd(n.skip(at, 0, ":=|>*_\"-")); !n.near(at) || n.fieldLabel(at) || n.has(at, drug) {
+	if at = n.titlesEnd(n.skip(at, 0, ":=|>*_\"-")); !n.near(at) || n.fieldLabel(at) || n.has(at, drug) || n.is(at, eponym) && n.possessiveEnd(at+1) > at+1 {
 		return
 	}
 	switch {

@@ -103,7 +103,9 @@ type phrase struct {
 type lexicon struct {
 	pack  *lang.Pack
 	lists map[string][]lang.Entry
-	words map[string]*entry
+	// shared counts the entries at the start of each list that are every language's.
+	shared map[string]int
+	words  map[string]*entry
 	// known holds the stems of ordinary and medical words.
 	known map[string]bool
 	// bases holds names and places by the stem that their inflected forms share.
@@ -143,6 +145,14 @@ func compile(z *extract.Analyzer, code string) (*lexicon, error) {
 	}
 	for _, e := range lists["month"] {
 		l.months[text.Fold(e.Phrase)] = number(e.Value)
+	}
+	common, err := z.Packs.Lists("", listFiles)
+	if err != nil {
+		return nil, err
+	}
+	l.shared = map[string]int{}
+	for name, entries := range common {
+		l.shared[name] = len(entries)
 	}
 	if err := l.addNamed(); err != nil {
 		return nil, err

@@ -108,7 +108,7 @@ func (n *note) continues(i int, s nameSoFar) bool {
 		return !n.common(i) || n.has(i, upper) && !n.has(i, term) && n.symbol(i+1, ",") || !n.has(i, upper|term) && !n.is(i, generic|month) && (!n.lex.capitalNouns || s.certainty == titled)
 	}
 	return !n.common(i) && (!n.lex.capitalNouns || s.words == 1 && !n.is(s.last, family) &&
-		(len(n.fold(i)) <= shortNoun+2 || !n.word(n.wordEnd(i)) || n.match(i+1, personVerb|birthCue) > 0 || hasEnding(n.fold(i), n.lex.familyEndings)))
+		(len(n.fold(i)) <= shortNoun+4 || !n.word(n.wordEnd(i)) || n.match(i+1, personVerb|birthCue) > 0 || hasEnding(n.fold(i), n.lex.familyEndings)))
 }
 
 // nameEnd returns the end of the name that starts at token i, which is i if none does.
@@ -136,10 +136,11 @@ func (n *note) nameEnd(i int, c certainty) int {
 		}
 		end = n.wordEnd(word)
 		s.words, s.last, s.afterInitial = s.words+1, word, false
-		s.open = n.is(word, given) && (s.open || !n.is(word, family))
+		s.open = n.is(word, given) && (s.open || !n.is(word, family)) || s.words == 1 && c > guessed && !n.is(word, family) && !n.lex.capitalNouns && !n.lex.inflects() && n.sameLine(end)
 		at = end
 		// "Novák, Jan" has the surname first.
-		if n.symbol(at, ",") && n.sameLine(at+1) && s.words <= 2 && (c == fielded && n.word(at+1) && !n.common(at+1) || s.words == 1 && !n.is(word, given) && n.has(at+1, capital) && n.listed(at+1, given)) {
+		if n.symbol(at, ",") && n.sameLine(at+1) && s.words <= 2 && (c == fielded && n.word(at+1) && !n.common(at+1) || s.words == 1 && !n.is(word, given) && n.has(at+1, capital) &&
+			(n.listed(at+1, given) || n.strange(at+1) && n.symbol(at+2, ",") && n.has(at+3, taken))) {
 			at++
 		}
 	}
@@ -236,6 +237,12 @@ func (n *note) tally(from, to int) (t tally) {
 	return t
 }
 
+// nounPair reports whether two unknown German words are more likely a name than two nouns.
+func (n *note) nounPair(from, to int) bool {
+	return to == from+2 && len(n.fold(from)) <= shortNoun && len(n.fold(from+1)) <= shortNoun+4 && !n.is(from-1, article) &&
+		(!n.has(from, opening) || !n.sameLine(to) || n.symbol(to, ","))
+}
+
 // pastBrackets passes over a short remark in brackets.
 func (n *note) pastBrackets(i int) int {
 	for at := i + 1; n.symbol(i, "(") && at < i+8; at++ {
@@ -281,6 +288,6 @@ func (n *note) looksLikeName(from, to int) bool {
 		return n.initialEnd(from) > 0 && !n.has(from-1, term) && !n.digits(from-1) && !n.glued(from) && (t.names > 0 || !n.word(from-1) || n.grammar(from-1)) ||
 			!n.has(from, letter) && !n.has(from, term) && (t.names > 0 || !n.has(from, opening))
 	}
-	return t.words > 1 && t.words <= 4 && t.names+t.strange >= t.words && t.upper < t.words && !n.lex.capitalNouns &&
+	return t.words > 1 && t.words <= 4 && t.names+t.strange >= t.words && t.upper < t.words && (!n.lex.capitalNouns || n.nounPair(from, to)) &&
 		!n.grammar(from) && !n.matchBefore(from, drugCue) && !n.is(to, maker) && !n.symbol(to, ":") && (!n.has(to, capital) || !n.sameLine(to))
 }

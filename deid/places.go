@@ -72,7 +72,8 @@ func (n *note) distinctive(from, to, head int) bool {
 		if i == head || !n.capitalised(i) || n.is(i, generic|connector|role) || n.grammar(i) {
 			continue
 		}
-		if n.listed(i, person|place) || !n.common(i) || anyWord && !n.has(i, upper) && (!n.has(i, opening) || n.is(i, institution|person|place)) {
+		if n.listed(i, person|place) || !n.common(i) || i > head && head >= 0 && n.lex.dayFirst && !n.lex.capitalNouns && !n.has(i, term|upper) && !n.is(i, ordinary) && !n.is(head, ambiguous) ||
+			anyWord && !n.has(i, upper) && (!n.has(i, opening) || n.is(i, institution|person|place)) {
 			return true
 		}
 	}
@@ -109,7 +110,7 @@ func (n *note) institution(i int) {
 	}
 	if day := n.dayBefore(at + 2); day == at && n.is(at+2, month) {
 		to = at + 3 // named after a date
-	} else if after := n.properEnd(at); after > at && n.near(at) && (n.sameLine(at) || n.listed(at, place) || n.has(i, capital) && from == i && !n.common(at) && !n.is(at, given)) && (n.has(i, capital) || !n.common(at) || n.is(at, connector|saint)) {
+	} else if after := n.properEnd(at); after > at && n.near(at) && (n.sameLine(at) || n.listed(at, place) || n.has(i, capital) && from == i && !n.common(at) && !n.is(at, given)) && (n.has(i, capital) || !n.common(at) || n.lex.dayFirst || n.is(at, connector|saint)) {
 		if to = after; at > end && (n.symbol(to, "\"") || n.fold(to) == "»") {
 			to++
 		}
@@ -237,10 +238,25 @@ func (n *note) listedPlace(i int) {
 	if n.proper(end) && n.sameLine(end) && !n.lex.capitalNouns && !n.is(end, title) {
 		end = max(end, n.properEnd(end))
 	}
-	n.add(from, end, kindPlace)
+	if n.lex.inflects() && n.is(end, connector) && !n.is(end, placePreposition) && n.sameLine(end) {
+		end = n.properEnd(end) // Žďár nad Sázavou
+	}
+	n.add(from, n.districtEnd(end), kindPlace)
 	if n.symbol(from-1, ",") && n.lex.dayFirst {
 		n.streetBefore(from)
 	}
+}
+
+// districtEnd passes over the number in "Praha 8" or "Paris 13e".
+func (n *note) districtEnd(i int) int {
+	end := i + 1
+	if n.glued(end) && n.word(end) && len(n.fold(end)) <= 3 && !n.quantity(end) {
+		end++
+	}
+	if district := n.integer(i); district < 1 || district > 22 || !n.free(i) || !n.sameLine(i) || n.sameLine(end) && (!n.symbol(end, ",.)-") || n.glued(end+1) && n.digits(end+1)) {
+		return i
+	}
+	return end
 }
 
 // likelyPlace finds an unknown capitalised word after "in", "from" or "at".
@@ -259,7 +275,7 @@ func (n *note) likelyPlace(i int) {
 	}
 	switch {
 	case n.lex.capitalNouns:
-		if kind == kindPlace && (!n.has(i-1, nameEnd) || len(n.fold(at)) > shortNoun) && !hasEnding(n.fold(at), n.lex.placeEndings) && !hasEnding(n.fold(to-1), n.lex.placeEndings) || n.common(at) {
+		if kind == kindPlace && (!n.has(i-1, nameEnd|placeEnd) || len(n.fold(at)) > shortNoun) && !hasEnding(n.fold(at), n.lex.placeEndings) && !hasEnding(n.fold(to-1), n.lex.placeEndings) || n.common(at) {
 			return
 		}
 	case n.has(at, upper):

@@ -40,10 +40,10 @@ var ruleCases = map[string][]string{
 	},
 	"de": {
 		"Hr. «Wunderlich» klagt über Schmerzen. Fr. «Klein» Blut abgenommen. Herr «Müller», auch «MUELLER».",
-		"Eine Frau Mitte vierzig. 45-jährige Frau. Schmerzen seit gestern. Am Abend 2 Tabletten. Zum Ausschluss 2 Proben. Hoffmann-Tinel-Zeichen.",
+		"Eine Frau Mitte vierzig. 45-jährige Frau. Schmerzen seit gestern. Am Abend 2 Tabletten. Zum Ausschluss 2 Proben. Hoffmann-Tinel-Zeichen. Der Befund von «Notburga Gschwandt» liegt vor.",
 		"«Kunigunde Zwiebelhofer» stellte sich vor. Mit ihrer Tochter «Swantje» aus «Oberammergau», «Goethestr. 5».",
 	},
-	"es": {"Dña. «Nekane», NIE «X1234567L», vive en «Villarrobledo» («Albacete»). Por vía oral 2 veces. Hb de 9.1. Fuerza de 5/5. Tumor renal de Zellweger. Se comenta con «Echeverri»."},
+	"es": {"Dña. «Nekane», NIE «X1234567L», vive en «Villarrobledo» («Albacete»). Por vía oral 2 veces. Hb de 9.1. Fuerza de 5/5. Tumor renal de Zellweger. Se comenta con «Echeverri». Acude: «Wilson Cedeño Loor»."},
 	"fr": {"M. «DUPONT Jean» et le Dr «Le Bras», «3 place de l'Église». Mise en place de 2 drains. Maladie de Crohn."},
 	"it": {"Sig. «D'Amico», «RSSMRA80A01H501U», «95»enne, «via garibaldi 12», «Forlimpopoli» («FC»). Per via endovenosa 2 g. Terapia a domicilio: Pariet."},
 }

@@ -170,7 +170,7 @@ func joinNames(content string, found []finding) []finding {
 	joined := found[:0]
 	for _, f := range found {
 		if last := len(joined) - 1; last >= 0 && f.Kind == kindName && joined[last].Kind == kindName &&
-			f.Start-joined[last].End == 1 && strings.Contains(" -", content[f.Start-1:f.Start]) {
+			slices.Contains([]string{" ", "\u00a0", "-"}, content[joined[last].End:f.Start]) {
 			joined[last].End = f.End
 			continue
 		}

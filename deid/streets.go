@@ -149,10 +149,7 @@ func (n *note) postcode(i int) {
 	if end == 0 || n.has(i, measured) && !n.listed(town, place) || n.quantity(end) || !n.sameLine(town) || !n.proper(town) || n.common(town) && !n.is(town, place|saint|connector|ambiguous) || n.has(town, upper) && len(n.fold(town)) < 4 {
 		return
 	}
-	to := n.properEnd(town)
-	if district := n.integer(to); district > 0 && district < 25 && n.sameLine(to) && !n.glued(to+1) || district > 0 && district < 25 && n.symbol(to+1, ",)") {
-		to++
-	}
+	to := n.districtEnd(n.properEnd(town))
 	n.add(i, end, kindPlace)
 	n.add(town, to, kindPlace)
 	n.streetBefore(i)

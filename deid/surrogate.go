@@ -47,7 +47,7 @@ func (w *rewriter) surrogate(original string, k kind) string {
 func (w *rewriter) choose(list, original string) string {
 	entries := w.lex.lists["surrogate."+list]
 	if len(entries) == 0 {
-		entries = w.lex.lists[list]
+		entries = w.lex.lists[list][w.lex.shared[list]:]
 	}
 	if len(entries) == 0 {
 		return ""
@@ -63,13 +63,19 @@ func (w *rewriter) choose(list, original string) string {
 	return ""
 }
 
-// split returns the reading of a name that the lists know, or else the one with the longest ending.
+// split returns the reading of a name that the lists know, or else the likeliest.
 func (w *rewriter) split(fold string) reading {
 	all := w.lex.readings(nil, fold)
+	if !w.lex.inflects() && w.lex.traits(fold)&(person|place) != 0 {
+		return all[len(all)-1]
+	}
 	for _, r := range all {
 		if w.lex.bases[r.stem]&(person|place) != 0 {
 			return r
 		}
+	}
+	if !w.lex.inflects() {
+		return all[len(all)-1]
 	}
 	return all[0]
 }

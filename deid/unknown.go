@@ -10,13 +10,16 @@ import (
 // unknownWord takes a capitalised word that nothing explains for a name. Brands
 // of drugs look the same, so a sentence that speaks of drugs needs more evidence.
 func (n *note) unknownWord(i int) {
-	if !n.capitalised(i) || n.is(i, eponym|ambiguous) && (!n.is(i, person) || n.is(i, foreign)) || n.glued(i) && !n.symbol(i-1, "(\"',/") {
+	if !n.capitalised(i) || n.glued(i) && !n.symbol(i-1, "(\"',/") {
 		return
 	}
 	end := n.wordEnd(i)
 	switch {
 	case n.is(i+2, connector) && end > i+3 && n.symbol(i+1, "-") && n.has(i+4, capital) && !n.has(i+4, term) && n.lex.dayFirst:
 		n.add(i, end, kindPlace) // Palais-sur-Vienne
+	case n.is(i, person) && !n.grammar(i) && !n.has(i, opening) && !n.is(i, structural) && n.has(end, nameStart) && n.sameLine(end):
+		n.add(i, end, kindName) // Wilson is a first name too
+	case n.is(i, eponym|ambiguous) && (!n.is(i, person) || n.is(i, foreign)):
 	case n.has(i, upper) || n.has(i, term) || n.fieldLabel(i) || n.grammar(i):
 	case n.has(end, nameStart) && n.sameLine(end) && !n.is(i, structural|ordinary) && !n.lex.capitalNouns && (!n.has(i, opening) || n.strange(i) && n.has(end, upper)):
 		n.add(i, end, kindName)
@@ -62,7 +65,7 @@ func (n *note) signature(i, end int) bool {
 
 // subject reports whether a word opens its sentence as a person would: with an age, or with a verb and more than once.
 func (n *note) subject(i, end int) bool {
-	if !n.has(i, opening) || len(n.fold(i)) > shortNoun {
+	if !n.has(i, opening) && !n.symbol(i-1, ":") || len(n.fold(i)) > shortNoun {
 		return false
 	}
 	if n.symbol(end, "(") && n.integer(end+1) > 0 && n.symbol(end+2, ")") && n.word(end+3) && n.sameLine(end+3) {
