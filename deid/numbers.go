@@ -236,7 +236,7 @@ func (n *note) age(i int) {
 	}
 	after := n.past(n.past(end, "-."), "-")
 	sex := n.has(after, letter) && n.has(after, capital) && n.symbol(after, "mf") && n.glued(after) && !n.has(i, measured) && (n.has(i, opening) || n.integer(i) < coldestFahrenheit || n.symbol(after, "m") || n.grammar(i-1) && !n.has(i, measured) && n.word(after+1))
-	apposition := n.symbol(i-1, "(,") && n.symbol(end, "),") && n.capitalised(i-2) && !n.common(i-2) && !n.has(i-2, upper)
+	apposition := n.symbol(i-1, "(,") && n.symbol(end, "),.") && (n.has(i-2, nameEnd) || n.capitalised(i-2) && !n.common(i-2) && !n.has(i-2, upper))
 	if n.match(after, ageAfter) > 0 && n.near(after) || n.matchBefore(before, ageBefore) && !n.quantity(end) || sex || apposition {
 		n.add(i, end, kindAge)
 	}

@@ -62,6 +62,7 @@ var rules = []struct {
 	{try: (*note).dateline, capitals: true},
 	{try: (*note).afterPlace, capitals: true, numbers: true},
 	{try: (*note).unknownWord, capitals: true},
+	{try: (*note).age, numbers: true}, // again, now that names are known
 }
 
 // applyRules finds the identifiers that the note shows by itself.

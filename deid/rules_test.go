@@ -15,7 +15,7 @@ var ruleCases = map[string][]string{
 		"«Xiomara Quintanilla» presented with cough. «Quintanilla» was febrile.",
 		"«Zephyrine» is a 54-year-old teacher. «Ozias» denies pain.",
 		"PATIENT «JOHN SMITH» WAS SEEN BY DR «BAKER» AT «MERCY HOSPITAL» ON «MAY 5» FOR CHEST PAIN.",
-		"Mr. «Parkinson» has Parkinson's disease. Mrs. «Down» has Down syndrome. Ms «He» came.",
+		"Mr. «Parkinson», «93», has Parkinson's disease. Mrs. «Down» has Down syndrome. Ms «He» came.",
 		"Seen by «A. Blum», RN and «Blessing Chukwu» NP. Drs. «Ito» and «Vance» agree.",
 		"«BROWN,MARY» «92»F. Age: «94». She is «101». A «ninety-three»-year-old man. An 89-year-old man. Temp 101F.",
 		"Call «555.123.4567» ext «221», or «(617) 555-0199», or «+44 20 7946 0958», or «6175550199».",
