@@ -76,6 +76,7 @@ func TestTheNoteMustBearOutTheModel(t *testing.T) {
 		{yesno, "en", "All normal.", "withheld: the model's quotation", [][2]string{{".", "yes"}}},
 		{yesno, "en", "All normal.", "error: note n: the model's reply", [][2]string{{"normal", "maybe"}}},
 		{result, "en", "Hb 9.1 G/dl, later normal.", "9.1 G/dl|normal|", [][2]string{{"later normal", "normal"}, {"Hb 9.1g/dl", "9.1 g/dl"}, {"hb 9.1 g/dl", "9.1 g/dl"}}},
+		{result, "en", "CRP < 5 mg/l, BE -3, Na -> 140.", "< 5 mg/l|-3|140|", [][2]string{{"5 mg/l", "5 mg/l"}, {"BE -3", "3"}, {"Na -> 140", "140"}}},
 		{result, "en", "Hb 19.1 g/dl.", "withheld: the model's value", [][2]string{{"Hb 19.1 g/dl", "9.1 g/dl"}}},
 		{result, "en", "Hb 9.1, Na 140.", "withheld: the model's value", [][2]string{{"Hb 9.1", "140"}}},
 		{weight, "en", "Weight 3500 g.", "3.5|", [][2]string{{"Weight 3500 g", "3500"}}},

@@ -24,6 +24,11 @@ const (
 	notOfItsType      = "the model's value is not of the item's type"
 )
 
+// leadingSign is what a model may drop from the front of a number, and so change its meaning.
+var leadingSign = regexp.MustCompile(`(?:^|[^-=])([<>≤≥]=? ?)$|[ (:=]([-−])$`)
+
+const longestSign = 8 // bytes, with what stands before it
+
 // verify turns an entry into a candidate, which is withheld unless the note bears it out.
 // Values are taken from the note, never from the model's spelling of them.
 func (c *consultation) verify(item int, e entry, shown []llm.Passage) candidate {
@@ -48,6 +53,10 @@ func (c *consultation) verify(item int, e entry, shown []llm.Passage) candidate 
 	}
 	if !found {
 		return c.reject(inventedValue)
+	}
+	if sign := leadingSign.FindStringSubmatch(c.doc.Text[max(value.Start-longestSign, 0):value.Start]); sign != nil && unicode.IsDigit(rune(c.doc.Text[value.Start])) {
+		value.Start -= len(sign[1] + sign[2])
+		answer = c.quoted("", llm.Passage{Start: min(quote.Start, value.Start), End: quote.End})
 	}
 	answer.value, answer.at = c.doc.Text[value.Start:value.End], value.Start
 	quantity, test, measured := c.quantityAt(value)

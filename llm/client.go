@@ -113,7 +113,8 @@ func New(config Config) (*Client, error) {
 	config.Timeout, config.Retries = cmp.Or(config.Timeout, DefaultTimeout), cmp.Or(config.Retries, DefaultRetries)
 	return &Client{
 		config: config, base: base, key: strings.TrimSpace(os.Getenv(KeyVariable)),
-		http: newHTTPClient(base), firstWait: 250 * time.Millisecond,
+		http: newHTTPClient(base), firstWait: 400 * time.Millisecond,
+		unreachable: mostUnreachable, // a server that has never answered is not waited for
 	}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -84,6 +85,7 @@ func TestFaultsAreErrorsThatAreNotCachedAndQuoteNothing(t *testing.T) {
 func TestRecovers(t *testing.T) {
 	for name, first := range map[string]llmtest.Reply{
 		"500":         {Status: 500},
+		"loading":     {Status: 503, Text: `{"error":{"message":"Loading model"}}`},
 		"prose":       {Text: "It is red."},
 		"thinking":    {Text: "<think>Let me see", Finish: "length"},
 		"max_tokens":  {Status: 400, Text: `{"error":{"message":"Use 'max_completion_tokens' instead.","code":"unsupported_parameter"}}`},
@@ -101,6 +103,15 @@ func TestRecovers(t *testing.T) {
 		if unlimited := server.Calls()[1].MaxTokens == 0; unlimited != (name == "thinking" || name == "max_tokens") {
 			t.Errorf("after %s max_tokens is %d", name, server.Calls()[1].MaxTokens)
 		}
+	}
+}
+
+func TestAServerThatIsNotThereFailsAtOnce(t *testing.T) {
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	client, _ := llm.New(llm.Config{URL: closed.URL})
+	if err := client.Connect(t.Context()); err == nil || !strings.Contains(err.Error(), "cannot reach") || client.Usage().Retries > 0 {
+		t.Errorf("%v after %+v", err, client.Usage())
 	}
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	lookTimeout = 30 * time.Second
+	lookTimeout = 2 * time.Minute
 	// longestWait is the longest Retry-After that is worth holding a run for.
 	longestWait  = 5 * time.Minute
 	largestReply = 64 << 20
@@ -76,7 +76,7 @@ func (c *Client) send(ctx context.Context, address *url.URL, body any, timeout t
 			return nil, err
 		}
 	}
-	hung := false
+	hung, start := false, time.Now()
 	for attempt := 0; ; attempt++ {
 		if err := c.waitUntilWelcome(ctx); err != nil {
 			return nil, err
@@ -96,6 +96,8 @@ func (c *Client) send(ctx context.Context, address *url.URL, body any, timeout t
 			return nil, errRedirected
 		case refused && !refusal.passing():
 			return nil, fmt.Errorf("the model's server answered %w", err)
+		case refused && refusal.mentions("loading model") && time.Since(start) < c.config.Timeout:
+			attempt, wait, again = attempt-1, c.firstWait, true // llama.cpp has only just started
 		case refused:
 			err = fmt.Errorf("%w: %w", ErrBusy, err)
 			if again = again && refusal.retryAfter <= longestWait; again && refusal.retryAfter > 0 {
