@@ -1,0 +1,206 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"casebook"
+	"casebook/deid"
+	"casebook/extract"
+	"casebook/fill"
+	"casebook/internal/parallel"
+	"casebook/internal/project"
+	"casebook/ner"
+	"casebook/preannotate"
+	"casebook/vocab"
+)
+
+// Library sets up the library's stages with the project's own vocabularies, schema and models,
+// so that a worker on another machine needs nothing but the database.
+type Library struct {
+	store      *project.Store
+	analyzer   latest[*extract.Analyzer]
+	model      latest[*ner.Model]
+	annotator  latest[*preannotate.Annotator]
+	formFiller latest[*fill.Filler]
+}
+
+// latest keeps the last thing made, since steps that follow each other need the same.
+type latest[T any] struct {
+	mutex sync.Mutex
+	key   string
+	value T
+}
+
+func (l *latest[T]) get(key string, build func() (T, error)) (T, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.key != key {
+		value, err := build()
+		if err != nil {
+			return value, err
+		}
+		l.key, l.value = key, value
+	}
+	return l.value, nil
+}
+
+// VocabularyInfo is what is recorded of a vocabulary file.
+type VocabularyInfo struct {
+	Encoding string `json:"encoding,omitempty"`
+}
+
+// AddVocabulary stores a vocabulary file if it can be read.
+func (l *Library) AddVocabulary(ctx context.Context, who, name, encoding string, body []byte) error {
+	if err := addVocabulary(vocab.NewBuilder(), name, encoding, body); err != nil {
+		return err
+	}
+	return l.store.Update(ctx, who, func(tx *project.Tx) error {
+		_, err := tx.AddFile(project.VocabularyFile, name, VocabularyInfo{encoding}, body)
+		return err
+	})
+}
+
+func addVocabulary(builder *vocab.Builder, name, encoding string, body []byte) error {
+	return InTempDir(func(dir string) error {
+		path := filepath.Join(dir, filepath.Base(name))
+		if err := os.WriteFile(path, body, 0o600); err != nil {
+			return err
+		}
+		if err := builder.AddFile(path, encoding); err != nil {
+			return project.Invalidf("%s", WithoutDir(err.Error(), dir))
+		}
+		return nil
+	})
+}
+
+// InTempDir gives use a private folder for the library's readers and writers, and removes it afterwards.
+func InTempDir(use func(dir string) error) error {
+	dir, err := os.MkdirTemp("", "casebook-")
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(dir), os.RemoveAll(dir))
+}
+
+// WithoutDir takes a temporary folder out of the paths in a message.
+func WithoutDir(message, dir string) string {
+	return strings.ReplaceAll(message, dir+string(filepath.Separator), "")
+}
+
+// Analyzer knows the built-in lexicon and the project's vocabularies.
+func (l *Library) Analyzer(ctx context.Context) (*extract.Analyzer, error) {
+	files, err := project.Files[VocabularyInfo](ctx, l.store, project.VocabularyFile)
+	if err != nil {
+		return nil, err
+	}
+	return l.analyzer.get(fmt.Sprint(files), func() (*extract.Analyzer, error) {
+		if len(files) == 0 {
+			return extract.New(extract.Options{Vocab: vocab.BuiltIn()}), nil
+		}
+		builder := vocab.NewBuilder()
+		for _, file := range slices.Backward(files) {
+			body, err := l.store.FileBody(ctx, project.VocabularyFile, file.Number)
+			if err == nil {
+				err = addVocabulary(builder, file.Name, file.Info.Encoding, body)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return extract.New(extract.Options{Vocab: builder.Build()}), nil
+	})
+}
+
+// tagger returns a stored model, or nil for the number zero.
+func (l *Library) tagger(ctx context.Context, number int64) (*ner.Model, error) {
+	if number == 0 {
+		return nil, nil
+	}
+	return l.model.get(fmt.Sprint(number), func() (*ner.Model, error) {
+		body, err := l.store.FileBody(ctx, project.ModelFile, number)
+		if errors.Is(err, project.ErrNotFound) {
+			return nil, project.Invalidf("there is no model %d", number)
+		} else if err != nil {
+			return nil, err
+		}
+		return ner.Unmarshal(body)
+	})
+}
+
+// Annotator suggests the labels of the project's schema, by rules and with a model if one is named.
+func (l *Library) Annotator(ctx context.Context, modelNumber int64) (*preannotate.Annotator, error) {
+	settings, errSettings := l.store.Settings(ctx)
+	analyzer, errAnalyzer := l.Analyzer(ctx)
+	model, errModel := l.tagger(ctx, modelNumber)
+	if err := errors.Join(errSettings, errAnalyzer, errModel); err != nil {
+		return nil, err
+	}
+	return l.annotator.get(fmt.Sprintf("%d %d %p", settings.Version, modelNumber, analyzer), func() (*preannotate.Annotator, error) {
+		options := preannotate.Options{Schema: &preannotate.Schema{}, Analyzer: analyzer}
+		known := preannotate.DefaultSchema().Classes
+		for _, label := range settings.Schema.Labels {
+			class := preannotate.Class{Label: label.Name}
+			if i := slices.IndexFunc(known, func(c preannotate.Class) bool { return c.Label == label.Name }); i >= 0 {
+				class = known[i]
+			}
+			class.Terms = slices.Concat(class.Terms, label.Terms)
+			options.Schema.Classes = append(options.Schema.Classes, class)
+		}
+		if model != nil {
+			options.Model = model
+		}
+		return invalid(preannotate.New(options))
+	})
+}
+
+// invalid marks an error as one that trying again cannot cure.
+func invalid[T any](value T, err error) (T, error) {
+	if err != nil && !errors.Is(err, context.Canceled) {
+		err = project.Invalidf("%w", err)
+	}
+	return value, err
+}
+
+// Filler fills a form. The filler of a stored form, which has a number, is kept for the next call.
+func (l *Library) Filler(ctx context.Context, form project.Form, modelNumber int64) (*fill.Filler, error) {
+	analyzer, errAnalyzer := l.Analyzer(ctx)
+	model, errModel := l.tagger(ctx, modelNumber)
+	if err := errors.Join(errAnalyzer, errModel); err != nil {
+		return nil, err
+	}
+	build := func() (*fill.Filler, error) {
+		options := fill.Options{Analyzer: analyzer}
+		if model != nil {
+			options.Tag = model.Tag
+		}
+		return invalid(fill.New(form.Definition, options))
+	}
+	if form.Number == 0 {
+		return build()
+	}
+	return l.formFiller.get(fmt.Sprintf("%d %d %d %p", form.Number, form.Version, modelNumber, analyzer), build)
+}
+
+// Redactor replaces checked identifiers with placeholders, and ids with pseudonyms under the project's key.
+func (l *Library) Redactor(ctx context.Context) (project.Redactor, error) {
+	key, errKey := l.store.Key(ctx)
+	analyzer, errAnalyzer := l.Analyzer(ctx)
+	if err := errors.Join(errKey, errAnalyzer); err != nil {
+		return nil, err
+	}
+	rewriter, err := deid.New(deid.Options{Key: []byte(key), Analyzer: analyzer, Checked: true})
+	return func(doc *casebook.Document) (*casebook.Document, error) {
+		clean, err := parallel.Collect(rewriter.Run(parallel.Values([]*casebook.Document{doc})))
+		if err != nil {
+			return nil, err
+		}
+		return clean[0], nil
+	}, err
+}

@@ -1,0 +1,77 @@
+package project
+
+import (
+	"context"
+	"time"
+)
+
+// FileKind says what a stored file is.
+type FileKind string
+
+// The kinds of file.
+const (
+	ModelFile      FileKind = "model"
+	VocabularyFile FileKind = "vocabulary"
+	DatasetFile    FileKind = "dataset"
+)
+
+// File describes a stored file. Info is whatever its kind records.
+type File[Info any] struct {
+	Number  int64     `json:"number"`
+	Name    string    `json:"name"`
+	Created time.Time `json:"created"`
+	Size    int64     `json:"size"`
+	Info    Info      `json:"info"`
+}
+
+// AddFile stores a file, which never changes, and returns its number.
+func (tx *Tx) AddFile(kind FileKind, name string, info any, body []byte) (int64, error) {
+	number, err := tx.number(`INSERT INTO files (kind, name, created, info, body) VALUES ($1, $2, $3, $4, $5) RETURNING number`,
+		kind, printable(name), tx.store.now(), asJSON{info}, body)
+	if err != nil {
+		return 0, err
+	}
+	return number, tx.Log("add "+string(kind), Detail{"number": number, "name": name})
+}
+
+// RemoveFile deletes a file.
+func (s *Store) RemoveFile(ctx context.Context, who string, kind FileKind, number int64) error {
+	return s.Update(ctx, who, func(tx *Tx) error {
+		if err := tx.change(`DELETE FROM files WHERE kind = $1 AND number = $2`, kind, number); err != nil {
+			return err
+		}
+		return tx.Log("remove "+string(kind), Detail{"number": number})
+	})
+}
+
+// KeepLatest deletes the files of a kind and name but for the latest few.
+func (tx *Tx) KeepLatest(kind FileKind, name string, keep int) error {
+	return tx.exec(`DELETE FROM files WHERE kind = $1 AND name = $2 AND number NOT IN
+		(SELECT number FROM files WHERE kind = $1 AND name = $2 ORDER BY number DESC LIMIT $3)`, kind, name, keep)
+}
+
+// Files lists the files of a kind, the latest first.
+func Files[Info any](ctx context.Context, s *Store, kind FileKind) ([]File[Info], error) {
+	return all(s.read(ctx), func(f *File[Info]) []any {
+		return []any{&f.Number, &f.Name, asTime{&f.Created}, &f.Size, asJSON{&f.Info}}
+	}, `SELECT number, name, created, length(body), info FROM files WHERE kind = $1 ORDER BY number DESC`, kind)
+}
+
+// FileBody returns a file's content.
+func (s *Store) FileBody(ctx context.Context, kind FileKind, number int64) ([]byte, error) {
+	return one(s.read(ctx), itself[[]byte], `SELECT body FROM files WHERE kind = $1 AND number = $2`, kind, number)
+}
+
+// TrainedOn records the notes that a model learnt from.
+func (tx *Tx) TrainedOn(model int64, notes []int64) error {
+	return tx.exec(`INSERT INTO trained_on (model, note) SELECT CAST($1 AS BIGINT), number FROM notes WHERE number IN `+among(notes), model)
+}
+
+// SeenBy returns those of the notes on which a model would repeat somebody's work: the ones that
+// it learnt from, their originals and copies, and any other with the same text.
+func (s *Store) SeenBy(ctx context.Context, model int64, notes []int64) ([]int64, error) {
+	return all(s.read(ctx), itself[int64], `WITH seen AS
+		(SELECT digest, COALESCE(source, number) AS origin FROM notes JOIN trained_on ON note = number WHERE model = $1)
+		SELECT number FROM notes WHERE number IN `+among(notes)+`
+		AND (digest IN (SELECT digest FROM seen) OR COALESCE(source, number) IN (SELECT origin FROM seen))`, model)
+}
