@@ -34,6 +34,8 @@ type candidate struct {
 	// by is the engine that found it, where two work together, and at its place in the note if a model did.
 	by string
 	at int
+	// observed is set, for a repeating instrument, if the date is not the note's own.
+	observed *observed
 }
 
 type rank uint8

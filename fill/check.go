@@ -21,6 +21,8 @@ type Understanding struct {
 	Meaning    string   `json:"meaning"`
 	Concepts   []string `json:"concepts,omitempty"`
 	Unknown    []string `json:"unknown,omitempty"`
+	// SameAs names a few items that nothing tells from this one. All of them stay empty.
+	SameAs []string `json:"same_as,omitempty"`
 	// Options gives the meaning of each option by its code.
 	Options map[string]string `json:"options,omitempty"`
 }
@@ -44,9 +46,13 @@ func (f *Filler) Check(noteLanguage string) ([]Understanding, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := make([]Understanding, len(p.questions))
-	for i, q := range p.questions {
-		report[i] = q.understanding()
+	var report []Understanding
+	for _, q := range p.questions {
+		if chosen := f.options.Study.Instruments; len(chosen) == 0 || slices.Contains(chosen, q.item.Group) {
+			u := q.understanding()
+			q.explain(&u, f.form)
+			report = append(report, u)
+		}
 	}
 	return report, nil
 }

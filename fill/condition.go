@@ -21,19 +21,17 @@ const undecidedCondition = "the item is asked only under a condition that the an
 
 // applyConditions removes the answers to items that the form does not ask, given
 // its other answers, and withholds those of which that is not known.
-func applyConditions(form *casebook.Form, filled *casebook.Filled) {
-	if !slices.ContainsFunc(form.Items, func(item casebook.Item) bool { return item.When != nil }) {
-		return
-	}
-	b := branching{items: map[string]*casebook.Item{}, values: map[string][]string{}, asked: map[string]truth{}}
-	for i := range form.Items {
-		b.items[form.Items[i].ID] = &form.Items[i]
-	}
-	for _, answer := range filled.Answers {
+func (f *Filler) applyConditions(questions []*question, filled *casebook.Filled, above []casebook.Answer) {
+	b := branching{Filler: f, questions: questions, filled: filled, event: f.form.Event(filled.Event), values: map[string][]string{}, asked: map[string]truth{}}
+	for _, answer := range slices.Concat(above, filled.Answers) {
 		b.values[answer.Item] = answer.Values
 	}
-	filled.Withheld = slices.DeleteFunc(filled.Withheld, func(w casebook.Withheld) bool { return b.isAsked(w.Item) == untrue })
+	leftAlone := func(id string) bool { return !f.asks(b.item(id), b.event) || b.isAsked(id) == untrue || b.hasTwin(id) }
+	filled.Withheld = slices.DeleteFunc(filled.Withheld, func(w casebook.Withheld) bool { return leftAlone(w.Item) })
 	filled.Answers = slices.DeleteFunc(filled.Answers, func(answer casebook.Answer) bool {
+		if leftAlone(answer.Item) {
+			return true
+		}
 		asked := b.isAsked(answer.Item)
 		if asked == unknown {
 			filled.Withheld = append(filled.Withheld, casebook.Withheld{Item: answer.Item, Reason: undecidedCondition, Evidence: answer.Evidence})
@@ -43,13 +41,24 @@ func applyConditions(form *casebook.Form, filled *casebook.Filled) {
 }
 
 type branching struct {
-	items  map[string]*casebook.Item
-	values map[string][]string
-	asked  map[string]truth
+	*Filler
+	questions []*question
+	filled    *casebook.Filled
+	event     casebook.Event
+	values    map[string][]string
+	asked     map[string]truth
+}
+
+// item returns nil for what is no item, such as the current event.
+func (b *branching) item(id string) *casebook.Item {
+	if at, found := b.positions[id]; found {
+		return &b.form.Items[at]
+	}
+	return nil
 }
 
 func (b *branching) isAsked(id string) truth {
-	item := b.items[id]
+	item := b.item(id)
 	if item == nil || item.When == nil {
 		return holds
 	}
@@ -81,7 +90,13 @@ func (b *branching) evaluate(c *casebook.Condition) truth {
 }
 
 func (b *branching) compare(c *casebook.Condition) truth {
-	values, asked := b.values[c.Item], b.isAsked(c.Item)
+	values, settled := b.lookUp(c)
+	asked := holds
+	if !settled {
+		if asked = b.isAsked(c.Item); b.values[c.Item] != nil && !b.hasTwin(c.Item) {
+			values = b.values[c.Item]
+		}
+	}
 	switch {
 	case asked == untrue:
 		return truthOf(c.Op == "!=") // an item that is not asked is blank
@@ -92,7 +107,7 @@ func (b *branching) compare(c *casebook.Condition) truth {
 	}
 	matches := func(wanted ...int) bool {
 		return slices.ContainsFunc(values, func(value string) bool {
-			return slices.Contains(wanted, order(value, c.Value)) || wanted[0] == 0 && b.items[c.Item].Codes[value] == c.Value && c.Value != ""
+			return slices.Contains(wanted, order(value, c.Value)) || wanted[0] == 0 && b.item(c.Item) != nil && b.item(c.Item).Codes[value] == c.Value && c.Value != ""
 		})
 	}
 	switch c.Op {

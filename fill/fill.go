@@ -34,6 +34,7 @@ type Options struct {
 	Tag func(*casebook.Document) ([]casebook.Span, error)
 	// Model is needed by the engines [LLM], [Hybrid] and [Paper].
 	Model Model
+	Study Study
 }
 
 // Filler fills one form. It is safe for concurrent use.
@@ -42,8 +43,13 @@ type Filler struct {
 	options      Options
 	analyzer     *extract.Analyzer
 	formLanguage string
-	plans        map[string]func() (*plan, error)
-	read         func(*casebook.Document) (findings, error)
+	// otherLanguages are those of the instruments of a form that mixes them.
+	otherLanguages []string
+	plans          map[string]func() (*plan, error)
+	// positions finds an item by its id, and needed marks those that are to be read.
+	positions map[string]int
+	needed    []bool
+	read      func(*casebook.Document) (findings, error)
 }
 
 // New prepares a form for filling.
@@ -56,13 +62,16 @@ func New(form *casebook.Form, options Options) (*Filler, error) {
 	if f.analyzer == nil {
 		f.analyzer = extract.New(extract.Options{})
 	}
+	var err error
+	if f.needed, f.positions, err = neededItems(form, &options.Study); err != nil {
+		return nil, err
+	}
 	switch options.Engine {
 	case BuiltIn:
 		f.read = f.readBuiltIn
 	case Baseline:
 		f.read = newBaseline(form).read
 	case LLM, Hybrid, Paper:
-		var err error
 		if f.read, err = f.newModelReader(); err != nil {
 			return nil, err
 		}
@@ -70,8 +79,12 @@ func New(form *casebook.Form, options Options) (*Filler, error) {
 		return nil, fmt.Errorf("unknown engine %q (have %s, %s, %s, %s, %s)", options.Engine, BuiltIn, Baseline, LLM, Hybrid, Paper)
 	}
 	var labels strings.Builder
-	for _, item := range form.Items {
-		labels.WriteString(item.Label + "\n")
+	written := map[string]bool{}
+	for i, item := range form.Items {
+		if f.needed[i] && !written[item.Label] {
+			labels.WriteString(item.Label + "\n")
+			written[item.Label] = true
+		}
 		for _, id := range item.Concepts {
 			if f.analyzer.Vocab.Concept(id) == nil {
 				return nil, fmt.Errorf("item %s: no vocabulary has the concept %q; load the one that has it with --vocab", item.ID, id)
@@ -79,7 +92,7 @@ func New(form *casebook.Form, options Options) (*Filler, error) {
 		}
 	}
 	if f.formLanguage = lang.Code(form.Lang); f.formLanguage == "" {
-		f.formLanguage = f.analyzer.Packs.Detect(labels.String())
+		f.formLanguage, f.otherLanguages = f.analyzer.Packs.Detect(labels.String()), f.instrumentLanguages()
 	}
 	for _, code := range f.analyzer.Packs.Codes() {
 		f.plans[code] = sync.OnceValues(func() (*plan, error) { return f.makePlan(code) })
@@ -124,6 +137,9 @@ func (f *Filler) readBuiltIn(doc *casebook.Document) (found findings, err error)
 	results := s.dealResults()
 	found.questions, found.search = p.questions, s
 	for i, q := range p.questions {
+		if q.idle {
+			continue
+		}
 		switch q.item.Type {
 		case casebook.YesNo:
 			found.add(i, s.answerYesNo(q))
@@ -141,6 +157,7 @@ func (f *Filler) readBuiltIn(doc *casebook.Document) (found findings, err error)
 			found.add(i, s.answerText(q))
 		}
 	}
+	s.applyContext(&found)
 	return found, nil
 }
 
@@ -149,16 +166,22 @@ func (f *Filler) Fill(doc *casebook.Document) (*casebook.Sheet, error) {
 	return f.FillFrom(doc.ID, []*casebook.Document{doc})
 }
 
-// FillFrom fills one form, with the given id, from notes that are in order of time.
+// FillFrom fills one form, with the given id, from notes that are in order of
+// time. It gives repeating instruments no rows; [Filler.Lines] does.
 func (f *Filler) FillFrom(id string, docs []*casebook.Document) (*casebook.Sheet, error) {
-	sheet := &casebook.Sheet{Filled: casebook.Filled{ID: id, Form: f.form.ID, Answers: []casebook.Answer{}}, Notes: docs}
-	var all findings
+	all, err := f.gather(docs)
+	if err != nil {
+		return nil, err
+	}
+	return f.answer(casebook.Filled{ID: id, Event: f.options.Study.Event}, docs, all, nil), nil
+}
+
+func (f *Filler) gather(docs []*casebook.Document) (all findings, err error) {
 	for _, doc := range docs {
 		found, err := f.read(doc)
 		if err != nil {
-			return nil, err
+			return all, err
 		}
-		sheet.Patient = doc.Meta[casebook.MetaPatient]
 		if all.questions == nil {
 			all = found
 			continue
@@ -166,6 +189,16 @@ func (f *Filler) FillFrom(id string, docs []*casebook.Document) (*casebook.Sheet
 		for item, candidates := range found.candidates {
 			all.add(item, candidates)
 		}
+	}
+	return all, nil
+}
+
+// answer makes one line of the findings. Its conditions also see the answers of the line that it belongs to.
+func (f *Filler) answer(key casebook.Filled, docs []*casebook.Document, all findings, above []casebook.Answer) *casebook.Sheet {
+	sheet := &casebook.Sheet{Filled: key, Notes: docs}
+	sheet.Form, sheet.Answers = f.form.ID, []casebook.Answer{}
+	for _, doc := range docs {
+		sheet.Patient = doc.Meta[casebook.MetaPatient]
 	}
 	for i, q := range all.questions {
 		candidates := all.candidates[i]
@@ -179,12 +212,14 @@ func (f *Filler) FillFrom(id string, docs []*casebook.Document) (*casebook.Sheet
 			sheet.Withheld = append(sheet.Withheld, *withheld)
 		}
 	}
-	applyConditions(f.form, &sheet.Filled)
-	return sheet, nil
+	f.applyConditions(all.questions, &sheet.Filled, above)
+	return sheet
 }
 
 // Notes fills one form for each note, on all cores and in order. A note that
 // fails yields a [*casebook.NoteError], and the stream goes on.
 func (f *Filler) Notes(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[*casebook.Sheet, error] {
-	return parallel.MapN(f.Workers(), f.analyzer.WithLanguages(docs, ""), f.Fill)
+	return flatten(parallel.MapN(f.Workers(), f.analyzer.WithLanguages(docs, ""), func(doc *casebook.Document) ([]*casebook.Sheet, error) {
+		return f.Lines(casebook.Filled{ID: doc.ID}, []*casebook.Document{doc})
+	}))
 }

@@ -61,7 +61,7 @@ func (f *Filler) newModelReader() (func(*casebook.Document) (findings, error), e
 	for i := range f.form.Items {
 		item := &f.form.Items[i]
 		m.plain = append(m.plain, &question{item: item})
-		if item.Skip == "" && item.ID != f.form.Key {
+		if f.needed[i] {
 			m.open = append(m.open, i)
 		}
 	}

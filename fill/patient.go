@@ -3,32 +3,23 @@ package fill
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 
 	"casebook"
-	"casebook/internal/parallel"
 )
 
-// record is all the notes of one patient.
+// record is all the notes of one patient, or of one of their visits.
 type record struct {
-	patient string
-	notes   []*casebook.Document
+	patient, event string
+	instance       int
+	notes          []*casebook.Document
 }
 
 // Patients fills one form for each patient, in the order in which they first
 // appear. It holds the notes in memory, since a patient's may be anywhere in the input.
 func (f *Filler) Patients(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[*casebook.Sheet, error] {
-	return parallel.MapN(f.Workers(), byPatient(f.analyzer.WithLanguages(docs, "")), func(r *record) (*casebook.Sheet, error) {
-		sheet, err := f.FillFrom(r.patient, r.notes)
-		if failure, ok := errors.AsType[*casebook.NoteError](err); ok {
-			// A form from only some of the notes would pass for complete.
-			message := fmt.Sprintf("one of the patient's notes failed: %v", failure)
-			return &casebook.Sheet{Filled: casebook.Filled{ID: r.patient, Form: f.form.ID, Patient: r.patient, Error: message}}, nil
-		}
-		return sheet, err
-	})
+	return f.fillRecords(byPatient(f.analyzer.WithLanguages(docs, "")))
 }
 
 func byPatient(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[*record, error] {

@@ -15,6 +15,7 @@ import (
 type plan struct {
 	questions []*question
 	known     *landmarks
+	lists     noteLists
 	queries   int
 	byConcept map[*vocab.Concept][]lookup
 	byStem    map[string][]lookup
@@ -43,6 +44,11 @@ func (f *Filler) makePlan(code string) (*plan, error) {
 	if f.formLanguage == "" {
 		languages = []string{code, "en"}
 	}
+	for _, other := range f.otherLanguages {
+		if !slices.Contains(languages, other) {
+			languages = append(languages, other)
+		}
+	}
 	p := &plan{
 		known: findLandmarks(f.analyzer.Vocab), byConcept: map[*vocab.Concept][]lookup{},
 		byStem: map[string][]lookup{}, byNarrower: map[*vocab.Concept][]lookup{},
@@ -56,14 +62,15 @@ func (f *Filler) makePlan(code string) (*plan, error) {
 	if f.formLanguage == "" {
 		r.orderLanguages(f.form)
 	}
-	for i := range f.form.Items {
-		p.add(r.readItem(&f.form.Items[i]))
+	p.lists = newNoteLists(pack)
+	for _, q := range r.readForm(f.form, f.needed) {
+		p.add(q)
 	}
 	return p, nil
 }
 
 func (p *plan) add(q *question) {
-	q.query = p.index(q.searched())
+	q.query, q.subjectQuery = p.index(q.searched()), p.index(q.subject)
 	for i := range q.options {
 		q.options[i].query = p.index(q.options[i].targets)
 	}

@@ -11,6 +11,7 @@ import (
 type question struct {
 	item *casebook.Item
 	label
+	setting
 	// query indexes the plan's search for the item's own targets.
 	query   int
 	options []option

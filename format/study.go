@@ -16,6 +16,7 @@ import (
 	"casebook/format/redcap"
 	"casebook/format/source"
 	"casebook/format/table"
+	"casebook/format/visit"
 	"casebook/format/xlsx"
 	"casebook/internal/output"
 )
@@ -96,9 +97,30 @@ func ReadRecords(path string, form *casebook.Form, options ReadOptions) (*Record
 	return records, nil
 }
 
+// ReadVisits reads a table of date windows, and adds its events to the form. strict refuses those that the form lacks.
+func ReadVisits(path string, form *casebook.Form, strict bool, options ReadOptions) (*visit.Table, error) {
+	file, err := source.Open(path, options)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	windows, err := visit.Read(file)
+	if err == nil {
+		file.Line, err = 0, windows.Describe(form, strict)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Where(), err)
+	}
+	return windows, nil
+}
+
+func isTable(path string) bool {
+	return slices.Contains([]string{".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls"}, source.Extension(path))
+}
+
 // ReadFilled reads filled forms from JSONL, or from a table as [ReadRecords] does.
 func ReadFilled(path string, form *casebook.Form, options ReadOptions) ([]casebook.Filled, error) {
-	if !slices.Contains([]string{".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls"}, source.Extension(path)) {
+	if !isTable(path) {
 		return ReadAnswersWith(path, options)
 	}
 	records, err := ReadRecords(path, form, options)

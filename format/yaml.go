@@ -22,9 +22,18 @@ const (
 
 // readFormYAML goes by way of JSON, so that both spellings have one meaning and one set of errors.
 func readFormYAML(file *source.File) (*casebook.Form, error) {
+	data, lines, err := yamlAsJSON(file)
+	if err != nil {
+		return nil, err
+	}
+	return decodeForm(file, data, func() map[jsontext.Pointer]int { return lines })
+}
+
+// yamlAsJSON also gives the line of each value.
+func yamlAsJSON(file *source.File) ([]byte, map[jsontext.Pointer]int, error) {
 	content, err := file.Text()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Where(), err)
+		return nil, nil, fmt.Errorf("%s: %w", file.Where(), err)
 	}
 	var root yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(content))
@@ -32,7 +41,7 @@ func readFormYAML(file *source.File) (*casebook.Form, error) {
 		var next yaml.Node
 		if err = decoder.Decode(&next); err == nil && next.Content[0].Tag != "!!null" {
 			file.Line = next.Line
-			return nil, fmt.Errorf("%s: a second YAML document starts here; remove the --- line, or keep one form in a file", file.Where())
+			return nil, nil, fmt.Errorf("%s: a second YAML document starts here; remove the --- line, or keep one form in a file", file.Where())
 		}
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -40,17 +49,17 @@ func readFormYAML(file *source.File) (*casebook.Form, error) {
 		if _, err := fmt.Sscanf(message, "line %d:", &file.Line); err == nil {
 			_, message, _ = strings.Cut(message, ": ")
 		}
-		return nil, fmt.Errorf("%s: not valid YAML (%s); indent with spaces, and put text that has a colon in quotes", file.Where(), message)
+		return nil, nil, fmt.Errorf("%s: not valid YAML (%s); indent with spaces, and put text that has a colon in quotes", file.Where(), message)
 	}
 	if len(root.Content) == 0 {
-		return decodeForm(file, []byte("{}"), func() map[jsontext.Pointer]int { return nil })
+		return []byte("{}"), nil, nil
 	}
 	var data bytes.Buffer
 	c := yamlConverter{file: file, out: jsontext.NewEncoder(&data), lines: map[jsontext.Pointer]int{}}
 	if err := c.convert(root.Content[0], 0); err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Where(), explainJSON(nil, err))
+		return nil, nil, fmt.Errorf("%s: %w", file.Where(), explainJSON(nil, err))
 	}
-	return decodeForm(file, data.Bytes(), func() map[jsontext.Pointer]int { return c.lines })
+	return data.Bytes(), c.lines, nil
 }
 
 type yamlConverter struct {

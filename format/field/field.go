@@ -54,6 +54,11 @@ func Meaning(label string) string {
 	return ""
 }
 
+// IsYes reports whether a cell says yes, as y, true, x and 1 do.
+func IsYes(cell string) bool {
+	return cell != "" && (strings.TrimSpace(cell) == "1" || Meaning(cell) == casebook.Yes)
+}
+
 // SetChoice gives an item one choice among options. If they say no more than
 // yes, no and unknown, it becomes a yesno item with the form's own codes.
 func SetChoice(item *casebook.Item, options []casebook.Option) {

@@ -33,33 +33,15 @@ var (
 	commaList = regexp.MustCompile(`,\s*([\w.-]+\s*=)`)
 )
 
-// columns gives the column of each role that a header has.
-type columns map[string]int
+// columns reads the rows of a table of items.
+type columns struct{ table.Roles }
 
-func findColumns(header table.Header) columns {
-	found := columns{}
-	for line := range strings.Lines(columnList) {
-		names := strings.Fields(line)
-		if at := header.Find(names[1:]...); at >= 0 {
-			found[names[0]] = at
-		}
-	}
-	return found
-}
-
-func (c columns) has(role string) bool { _, found := c[role]; return found }
-
-func (c columns) cell(row []string, role string) string {
-	if !c.has(role) {
-		return ""
-	}
-	return strings.TrimSpace(table.Unguard(table.Cell(row, c[role])))
-}
+func findColumns(header table.Header) columns { return columns{table.FindRoles(header, columnList)} }
 
 // IsHeader recognises the header of a table of items.
 func IsHeader(header table.Header) bool {
 	c := findColumns(header)
-	return (c.has("label") || c.has("id")) && (c.has("type") || c.has("options"))
+	return (c.Has("label") || c.Has("id")) && (c.Has("type") || c.Has("options"))
 }
 
 // Read reads the rows below a header that [IsHeader] accepts.
@@ -68,7 +50,7 @@ func Read(file *source.File, rows *table.Reader) (*casebook.Form, error) {
 	var logic []string
 	ids, heading := field.Names{}, ""
 	err := rows.Each(func(row []string) error {
-		if filled := slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return strings.TrimSpace(cell) == "" }); len(filled) == 1 && c.has("id") && c.has("label") {
+		if filled := slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return strings.TrimSpace(cell) == "" }); len(filled) == 1 && c.Has("id") && c.Has("label") {
 			heading = strings.TrimSpace(filled[0]) // a row of one cell heads a section
 			return nil
 		}
@@ -85,7 +67,7 @@ func Read(file *source.File, rows *table.Reader) (*casebook.Form, error) {
 			return source.ErrTooManyItems
 		}
 		item.Section, item.Ext = cmp.Or(item.Section, heading), c.unused(rows.Header, row)
-		form.Items, logic = append(form.Items, item), append(logic, c.cell(row, "when"))
+		form.Items, logic = append(form.Items, item), append(logic, c.Cell(row, "when"))
 		return nil
 	})
 	if err != nil {
@@ -100,10 +82,10 @@ func Read(file *source.File, rows *table.Reader) (*casebook.Form, error) {
 }
 
 func (c columns) item(row []string) (casebook.Item, error) {
-	cell := func(role string) string { return c.cell(row, role) }
+	cell := func(role string) string { return c.Cell(row, role) }
 	f := redcap.Field{redcap.Name: cell("id"), redcap.Instrument: cell("group"), redcap.Label: cell("label"), redcap.Note: cell("note"),
 		redcap.Type: "text", redcap.Validation: cell("format"), redcap.Min: cell("min"), redcap.Max: cell("max"),
-		redcap.Required: yesIfOne(cell("required")), redcap.Identifier: yesIfOne(cell("identifier"))}
+		redcap.Required: cell("required"), redcap.Identifier: cell("identifier")}
 	written, options := strings.ToLower(cell("type")), parseOptions(cell("options"))
 	kind := types()[table.Key(written)]
 	switch {
@@ -146,21 +128,14 @@ func (c columns) item(row []string) (casebook.Item, error) {
 }
 
 func (c columns) addHints(item *casebook.Item, row []string) {
-	item.Unit, item.Pick = c.cell(row, "unit"), casebook.Pick(strings.ToLower(c.cell(row, "pick")))
-	item.Synonyms, item.Includes, item.Concepts = split(c.cell(row, "synonyms")), split(c.cell(row, "includes")), split(c.cell(row, "concepts"))
-	item.Repeats = field.Meaning(yesIfOne(c.cell(row, "repeats"))) == casebook.Yes
-}
-
-func yesIfOne(cell string) string {
-	if cell == "1" {
-		return casebook.Yes
-	}
-	return cell
+	item.Unit, item.Pick = c.Cell(row, "unit"), casebook.Pick(strings.ToLower(c.Cell(row, "pick")))
+	item.Synonyms, item.Includes, item.Concepts = split(c.Cell(row, "synonyms")), split(c.Cell(row, "includes")), split(c.Cell(row, "concepts"))
+	item.Repeats = field.IsYes(c.Cell(row, "repeats"))
 }
 
 func (c columns) unused(header table.Header, row []string) casebook.Ext {
 	used := make([]bool, len(header))
-	for _, at := range c {
+	for _, at := range c.Roles {
 		used[at] = true
 	}
 	cells := map[string]any{}

@@ -76,7 +76,7 @@ func ParseChoices(cell string) []casebook.Option {
 // Item gives what the field says by itself: all but its section and its branching logic.
 func (f *Field) Item() (casebook.Item, error) {
 	item := casebook.Item{ID: strings.TrimSpace(f[Name]), Group: strings.TrimSpace(f[Instrument]), Type: casebook.Text,
-		Note: plain(f[Note]), Required: field.Meaning(f[Required]) == casebook.Yes}
+		Note: plain(f[Note]), Required: field.IsYes(f[Required])}
 	item.Label = cmp.Or(plain(f[Label]), item.ID)
 	var err error
 	switch kind := f.word(Type); kind {
@@ -108,7 +108,7 @@ func (f *Field) Item() (casebook.Item, error) {
 	// Tags that follow @IF apply only sometimes.
 	switch tag := strings.TrimSpace(actionTag.FindString(f[Annotation])); {
 	case item.Skip != "":
-	case field.Meaning(f[Identifier]) == casebook.Yes || identifying.MatchString(item.Format):
+	case field.IsYes(f[Identifier]) || identifying.MatchString(item.Format):
 		item.Skip = casebook.Identifier
 	case strings.HasPrefix(tag, "@CALC"):
 		item.Skip = casebook.Calculated

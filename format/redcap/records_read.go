@@ -193,7 +193,7 @@ func (r *recordReader) addRow(cells []string, seen map[RowKey]int) error {
 func (r *recordReader) values(c column, cell string) ([]string, error) {
 	item := c.item
 	if c.option != "" {
-		if cell == "1" || cell == "1.0" || field.Meaning(cell) == casebook.Yes || r.code(item, cell) == c.option && cell != "0" {
+		if cell == "1.0" || field.IsYes(cell) || r.code(item, cell) == c.option && cell != "0" {
 			return []string{c.option}, nil
 		}
 		return nil, nil

@@ -137,7 +137,7 @@ func (a *app) readTrial(dataset, split string, analyzer *extract.Analyzer) (t tr
 	}
 	for _, folder := range folders {
 		var group score.Group
-		if group.Form, err = a.readForm(filepath.Join(folder, formgen.FormFile)); err != nil {
+		if group.Form, err = a.readForm(filepath.Join(folder, formgen.FormFile), ""); err != nil {
 			return t, err
 		}
 		if group.Gold, err = format.ReadAnswers(filepath.Join(folder, formgen.GoldFile)); err != nil {

@@ -33,8 +33,12 @@ If FORM is a folder that form build wrote, each group's form is filled from its 
 	in, out, known := a.inputFlags(cmd), a.outputFlags(cmd, format.AnswersOut), knowledgeFlags(cmd)
 	model := modelFlag(cmd, "its entities confirm ambiguous terms, and answer the items named like their label")
 	by, engine := "note", a.engineFlags(cmd)
-	choiceFlag(cmd, &by, "by", "fill one form for each", "note", "patient")
+	choiceFlag(cmd, &by, "by", "fill one form for each", "note", "patient", "visit")
+	study := a.studyFlags(cmd, out)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := study.check(by); err != nil {
+			return err
+		}
 		options, err := engine.options(cmd.Context())
 		if err != nil {
 			return err
@@ -49,9 +53,16 @@ If FORM is a folder that form build wrote, each group's form is filled from its 
 			options.Tag = tagger.Tag
 		}
 		fillForm := func(form *casebook.Form, formPath string, notes []string) (iter.Seq2[*casebook.Sheet, error], error) {
+			if err := study.prepare(form, in.ReadOptions); err != nil {
+				return nil, err
+			}
+			options.Study, out.records = study.Study, study.records
 			filler, err := fill.New(form, options)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", formPath, err)
+			}
+			if by == "visit" {
+				return study.fillVisits(filler, in.documents(notes)), nil
 			}
 			if by == "patient" {
 				return filler.Patients(in.documents(notes)), nil
@@ -61,7 +72,7 @@ If FORM is a folder that form build wrote, each group's form is filled from its 
 		if isFolder(args[0]) {
 			return a.fillDataset(args, out, fillForm)
 		}
-		form, err := a.readForm(args[0])
+		form, err := a.readForm(args[0], in.Encoding)
 		if err != nil {
 			return err
 		}
@@ -69,11 +80,15 @@ If FORM is a folder that form build wrote, each group's form is filled from its 
 		if err != nil {
 			return err
 		}
-		return out.writeSheets(form, sheets, slices.Concat(args, *known.vocabs, []string{model.path})...)
+		return out.writeSheets(study.limited(form), sheets, slices.Concat(args, study.inputs(), *known.vocabs, []string{model.path})...)
 	}
 	return cmd
 }
 
-func (a *app) readForm(path string) (*casebook.Form, error) {
-	return format.ReadFormWith(path, format.ReadOptions{Stdin: a.stdin, Warn: a.warn})
+func (a *app) readForm(path, encoding string) (form *casebook.Form, err error) {
+	err = withEncoding(format.ReadOptions{Stdin: a.stdin, Warn: a.warn}, encoding, func(options format.ReadOptions) error {
+		form, err = format.ReadFormWith(path, options)
+		return err
+	})
+	return form, err
 }

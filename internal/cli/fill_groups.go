@@ -31,7 +31,7 @@ func (a *app) fillDataset(args []string, out *destination, fillForm fillFunc) er
 	forms, streams := make([]*casebook.Form, len(folders)), make([]iter.Seq2[*casebook.Sheet, error], len(folders))
 	for i, folder := range folders {
 		formPath, notesPath := filepath.Join(folder, formgen.FormFile), groupFile(dataset, folder, notes, formgen.NotesFile)
-		if forms[i], err = a.readForm(formPath); err != nil {
+		if forms[i], err = a.readForm(formPath, ""); err != nil {
 			return err
 		}
 		if streams[i], err = fillForm(forms[i], formPath, []string{notesPath}); err != nil {

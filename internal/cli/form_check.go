@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"casebook/fill"
+	"casebook/format"
 )
 
 // formReport is what form check prints.
@@ -29,16 +30,20 @@ func (a *app) formCheckCommand() *cobra.Command {
 	known, reporter, encoding := knowledgeFlags(cmd), a.reportFlags(cmd), ""
 	language := cmd.Flags().String("lang", "", "language of the notes to be filled (default that of the form)")
 	encodingFlag(cmd, &encoding)
+	study := a.hintFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		form, err := a.readForm(args[0])
+		form, err := a.readForm(args[0], encoding)
 		if err != nil {
+			return err
+		}
+		if err := study.prepare(form, format.ReadOptions{Encoding: encoding}); err != nil {
 			return err
 		}
 		analyzer, err := known.analyzer(encoding)
 		if err != nil {
 			return err
 		}
-		filler, err := fill.New(form, fill.Options{Analyzer: analyzer})
+		filler, err := fill.New(form, fill.Options{Analyzer: analyzer, Study: study.Study})
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
@@ -58,17 +63,24 @@ func (a *app) formCheckCommand() *cobra.Command {
 
 func (r *formReport) render(p *page) {
 	all, unclear := [][]string{{"ITEM", "TYPE", "LABEL", "UNDERSTOOD AS"}}, [][]string{{"NOT UNDERSTOOD", "LABEL", "UNKNOWN WORDS"}}
+	twins := [][]string{{"CANNOT BE TOLD APART", "LABEL", "FROM"}}
 	for _, item := range r.Items {
 		all = append(all, row(item.Item, item.Type, item.Label, item.Meaning))
 		for _, code := range slices.Sorted(maps.Keys(item.Options)) {
 			all = append(all, row("", "", "  "+code, "  "+item.Options[code]))
 		}
-		if !item.Understood {
+		if len(item.SameAs) > 0 {
+			twins = append(twins, row(item.Item, item.Label, item.SameAs[0]))
+		} else if !item.Understood {
 			unclear = append(unclear, row(item.Item, item.Label, strings.Join(item.Unknown, ", ")))
 		}
 	}
 	p.table(all)
-	if len(r.NotUnderstood) > 0 {
+	if len(twins) > 1 {
+		p.table(twins)
+		p.linef("These stay empty. Choose one instrument with --instrument, or tell them apart in a file for --hints.")
+	}
+	if len(unclear) > 1 {
 		p.table(unclear)
 		p.linef("Unknown words match only where a note writes them alike. Give such an item synonyms, includes or concepts.")
 	}
