@@ -33,12 +33,22 @@ func (fr *formReader) findRowDates() {
 	}
 }
 
-// setObserved dates a candidate by its own sentence, by one before it in its paragraph that opens with a date, or by the note.
+// setObserved dates a candidate by its own sentence, by one before it in its paragraph that opens
+// with a date, or by the note. After words such as "yesterday" it has no date.
 func (s *search) setObserved(c *candidate) {
 	r := s.rangeOf(c)
 	date := s.dateNear(extract.Range{From: r.To - 1, To: r.To})
+	if words, _ := s.dayWords(s.Segment(r), r); date != nil && !words.Empty() && (date.From < words.From && words.From < r.To || r.From < words.From && words.From < date.From || words.From < r.From && r.To <= date.From) {
+		date = nil // "on 3 March 140/90 and today 120/80"
+	}
 	for n := s.SentenceAt(r.From); date == nil && n >= 0; n-- {
 		sentence := s.Sentences[n]
+		if words, day := s.dayWords(extract.Range{From: sentence.From, To: min(sentence.To, s.Segment(r).To)}, r); day == noteDay {
+			return
+		} else if day != "" {
+			c.observed = &observed{written: s.Doc.Quote(s.Bytes(words))}
+			return
+		}
 		at, _ := slices.BinarySearchFunc(s.Dates, sentence.From, func(d extract.Date, from int) int { return d.From - from })
 		const opening = 3 // tokens
 		if at < len(s.Dates) && s.Dates[at].From < min(r.From, sentence.From+opening, sentence.To) && !s.isLabelled(s.Dates[at].Range, sentence) {
@@ -53,6 +63,19 @@ func (s *search) setObserved(c *candidate) {
 	} else if s.Qualify(r).Past {
 		c.observed = &observed{written: c.detail.Evidence[0]} // earlier than the note, but not known when
 	}
+}
+
+// noteDay is the value, in a pack's [day] list, of words such as "today".
+const noteDay = "note"
+
+// dayWords finds words such as "today" or "yesterday" within bounds: the last before r, or else the first after it.
+func (s *search) dayWords(bounds, r extract.Range) (words extract.Range, day string) {
+	for i := bounds.From; i < bounds.To && (i < r.To || day == ""); i++ {
+		if end, value := s.lists.day.At(s.Analysis, i); end > 0 {
+			words, day = extract.Range{From: i, To: end}, value
+		}
+	}
+	return words, day
 }
 
 // isLabelled reports whether words before a date say what it is the date of, as in "Born 1950-03-01".

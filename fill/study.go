@@ -78,7 +78,7 @@ func (f *Filler) instrumentLanguages() (codes []string) {
 		}
 	}
 	for _, labels := range words {
-		if code := f.analyzer.Packs.Detect(labels); slices.Contains(f.analyzer.Packs.Codes(), code) {
+		if code := f.analyzer.Packs.Likeliest(labels); slices.Contains(f.analyzer.Packs.Codes(), code) {
 			codes = append(codes, code)
 		}
 	}

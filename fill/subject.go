@@ -19,10 +19,10 @@ type passage struct {
 }
 
 // noteLists are the lists by which a note's words about a subject are read.
-type noteLists struct{ course, reason, of, article, treatment extract.Phrases }
+type noteLists struct{ course, reason, day, of, article, treatment extract.Phrases }
 
 func newNoteLists(pack *lang.Pack) noteLists {
-	return noteLists{extract.NewPhrases(pack, "course"), extract.NewPhrases(pack, "reason"), extract.NewPhrases(pack, "of"),
+	return noteLists{extract.NewPhrases(pack, "course"), extract.NewPhrases(pack, "reason"), extract.NewPhrases(pack, "day"), extract.NewPhrases(pack, "of"),
 		extract.NewPhrases(pack, "article"), extract.NewPhrases(pack, "label.treatment")}
 }
 

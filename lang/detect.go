@@ -132,3 +132,10 @@ func (v *votes) add(other votes) {
 // Detect returns the code of a text's language, or "" if it is not sure. The
 // language may be one that has no pack.
 func (s *Set) Detect(text string) string { return s.detector().count(text).sure() }
+
+// Likeliest returns the language that a text has most signs of, however few, or "" on a tie.
+// It suits a form's labels, which have too few small words for [Set.Detect].
+func (s *Set) Likeliest(text string) string {
+	code, _ := s.detector().count(text).leader()
+	return code
+}
