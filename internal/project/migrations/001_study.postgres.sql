@@ -1,8 +1,8 @@
 CREATE TABLE words (
     rowid BIGINT PRIMARY KEY,
-    words TSVECTOR NOT NULL
+    terms TSVECTOR NOT NULL
 );
-CREATE INDEX words_search ON words USING GIN (words);
+CREATE INDEX words_search ON words USING GIN (terms);
 
 CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE EXCEPTION 'history is append-only'; END $$;
 CREATE TRIGGER history_append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON history FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
