@@ -59,7 +59,11 @@ func (s *search) quote(value string, r extract.Range, confidence float64) candid
 
 // quoteSighting quotes a sighting with the words that deny or hedge it.
 func (s *search) quoteSighting(value string, seen *sighting) candidate {
-	c := s.quote(value, seen.extent.Join(seen.Cue), sureStated)
+	r := seen.extent.Join(seen.Cue)
+	if sentence := s.Sentences[s.SentenceAt(seen.From)]; sentence.Heading.Has(seen.From) && sentence.Heading.To < len(s.Tokens) {
+		r = r.Join(extract.Range{From: r.From, To: sentence.Heading.To + 1}) // a heading says nothing without its entry
+	}
+	c := s.quote(value, r, sureStated)
 	switch {
 	case seen.fit == fitImplied:
 		c.infer()
