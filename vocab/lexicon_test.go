@@ -57,7 +57,7 @@ func TestLexiconDefinesEachIDOnce(t *testing.T) {
 func TestLexiconReferencesResolve(t *testing.T) {
 	wantedKinds := map[string][]Kind{
 		"site": {Site}, "covers": {Site}, "low": {Test}, "normal": {Test}, "high": {Test},
-		"implies": {Finding, Disease}, "absent": nil, "denies": nil, "several": nil,
+		"implies": {Finding, Disease, Device}, "absent": nil, "denies": nil, "several": nil,
 	}
 	for _, row := range lexiconRows(t) {
 		for _, parent := range row.parents {
