@@ -74,6 +74,7 @@ def peer_tag(model, notes, out):
     tagger.open(model)
     docs = read(notes)
     for doc in docs:
+        doc.pop("relations", None)
         spans = doc["spans"] = []
         for sentence in sentences(doc["text"]):
             previous = "O"
