@@ -169,7 +169,7 @@ func invalid[T any](value T, err error) (T, error) {
 }
 
 // Filler fills a form. The filler of a stored form, which has a number, is kept for the next call.
-func (l *Library) Filler(ctx context.Context, form project.Form, modelNumber int64) (*fill.Filler, error) {
+func (l *Library) Filler(ctx context.Context, form project.StoredForm, modelNumber int64) (*fill.Filler, error) {
 	analyzer, errAnalyzer := l.Analyzer(ctx)
 	model, errModel := l.tagger(ctx, modelNumber)
 	if err := errors.Join(errAnalyzer, errModel); err != nil {

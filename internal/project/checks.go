@@ -102,7 +102,7 @@ type Abstracted struct {
 }
 
 // CheckResults returns a check with its form and its completed records.
-func (s *Store) CheckResults(ctx context.Context, user User, number int64) (check Check, form Form, records []Abstracted, err error) {
+func (s *Store) CheckResults(ctx context.Context, user User, number int64) (check Check, form StoredForm, records []Abstracted, err error) {
 	q := s.read(ctx)
 	if check, err = one(q, checkFields, checkQuery+`WHERE number = $1`, number); err == nil {
 		err = q.unblinded(user, check.Form)

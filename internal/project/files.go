@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -70,8 +71,16 @@ func (tx *Tx) TrainedOn(model int64, notes []int64) error {
 // SeenBy returns those of the notes on which a model would repeat somebody's work: the ones that
 // it learnt from, their originals and copies, and any other with the same text.
 func (s *Store) SeenBy(ctx context.Context, model int64, notes []int64) ([]int64, error) {
-	return all(s.read(ctx), itself[int64], `WITH seen AS
+	seen, err := all(s.read(ctx), itself[int64], `WITH seen AS
 		(SELECT digest, COALESCE(source, number) AS origin FROM notes JOIN trained_on ON note = number WHERE model = $1)
 		SELECT number FROM notes WHERE number IN `+among(notes)+`
 		AND (digest IN (SELECT digest FROM seen) OR COALESCE(source, number) IN (SELECT origin FROM seen))`, model)
+	if err != nil || model == 0 {
+		return nil, err
+	}
+	// A removed model takes that record with it, while a worker may still hold the model.
+	if _, err = s.read(ctx).number(`SELECT number FROM files WHERE number = $1`, model); errors.Is(err, ErrNotFound) {
+		return nil, Invalidf("model %d has been removed", model)
+	}
+	return seen, err
 }

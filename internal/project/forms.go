@@ -7,8 +7,8 @@ import (
 	"casebook"
 )
 
-// Form is a stored form at one of its versions.
-type Form struct {
+// StoredForm is a stored form at one of its versions.
+type StoredForm struct {
 	Number  int64  `json:"number"`
 	ID      string `json:"id"`
 	Title   string `json:"title,omitempty"`
@@ -18,7 +18,7 @@ type Form struct {
 	Definition *casebook.Form `json:"-"`
 }
 
-func formFields(f *Form) []any { return []any{&f.Number, &f.ID, &f.Title, &f.Version, &f.Unit} }
+func formFields(f *StoredForm) []any { return []any{&f.Number, &f.ID, &f.Title, &f.Version, &f.Unit} }
 
 // SaveForm stores a form. If one has that id and differs, this becomes its next version.
 func (s *Store) SaveForm(ctx context.Context, who string, form *casebook.Form) (number int64, err error) {
@@ -47,19 +47,19 @@ func (s *Store) SaveForm(ctx context.Context, who string, form *casebook.Form) (
 	return number, err
 }
 
-func (q session) form(number, version int64) (Form, error) {
-	return one(q, func(f *Form) []any { return append(formFields(f), asJSON{&f.Definition}) },
+func (q session) form(number, version int64) (StoredForm, error) {
+	return one(q, func(f *StoredForm) []any { return append(formFields(f), asJSON{&f.Definition}) },
 		`SELECT number, id, title, v.version, unit, body FROM forms JOIN form_versions v ON form = number
 		WHERE number = $1 AND v.version = COALESCE(NULLIF(CAST($2 AS BIGINT), 0), forms.version)`, number, version)
 }
 
 // Form returns a form at a version, where zero is the latest.
-func (s *Store) Form(ctx context.Context, number, version int64) (Form, error) {
+func (s *Store) Form(ctx context.Context, number, version int64) (StoredForm, error) {
 	return s.read(ctx).form(number, version)
 }
 
 // FormByID returns the latest version of a form.
-func (s *Store) FormByID(ctx context.Context, id string) (Form, error) {
+func (s *Store) FormByID(ctx context.Context, id string) (StoredForm, error) {
 	forms, err := s.Forms(ctx)
 	var ids []string
 	for _, form := range forms {
@@ -67,11 +67,11 @@ func (s *Store) FormByID(ctx context.Context, id string) (Form, error) {
 			return s.Form(ctx, form.Number, 0)
 		}
 	}
-	return Form{}, errors.Join(err, Invalidf("the project has no form %q (have %q)", id, ids))
+	return StoredForm{}, errors.Join(err, Invalidf("the project has no form %q (have %q)", id, ids))
 }
 
 // Forms lists the forms without their definitions.
-func (s *Store) Forms(ctx context.Context) ([]Form, error) {
+func (s *Store) Forms(ctx context.Context) ([]StoredForm, error) {
 	return all(s.read(ctx), formFields, `SELECT number, id, title, version, unit FROM forms ORDER BY number`)
 }
 

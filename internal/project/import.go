@@ -164,7 +164,7 @@ func (tx *Tx) importMarks(number int64, note incoming, failed func(error)) (anno
 		return err
 	}
 	for _, work := range note.works {
-		if err := add(Annotation, UserName(work.Annotator), marksOf(doc.Text, work.Spans, work.Relations)); err != nil {
+		if err := add(Annotation, UserName(work.Annotator), marksOf(doc.Text, slices.Concat(work.Spans, work.Declined), work.Relations)); err != nil {
 			return false, err
 		}
 	}

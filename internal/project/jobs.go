@@ -194,7 +194,7 @@ func (tx *Tx) CountStep(step Step, notes int, setAside []error) error {
 		WHERE number = $1 AND state = 'running'`, step.Job, notes, len(setAside))
 }
 
-// FinishedSince counts the annotations and adjudications that were finished and last touched after a time.
+// FinishedSince counts the annotations and adjudications that were finished after a time.
 func (s *Store) FinishedSince(ctx context.Context, since time.Time) (int64, error) {
 	return s.read(ctx).number(`SELECT count(*) FROM layers WHERE kind IN ($1, $2) AND finished AND touched > $3`, Annotation, Gold, since.UnixMilli())
 }

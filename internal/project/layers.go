@@ -68,7 +68,7 @@ func (q session) layer(user User, number int64) (Layer, error) {
 
 // lockLayer returns a layer that nobody else can change until the transaction ends.
 func (tx *Tx) lockLayer(user User, number int64) (Layer, error) {
-	if err := tx.exec(`UPDATE layers SET touched = $2 WHERE number = $1`, number, tx.store.now()); err != nil {
+	if err := tx.exec(`UPDATE layers SET touched = CASE WHEN finished THEN touched ELSE $2 END WHERE number = $1`, number, tx.store.now()); err != nil {
 		return Layer{}, err
 	}
 	layer, err := tx.layer(user, number)
@@ -137,7 +137,8 @@ type Work struct {
 func (s *Store) OpenLayer(ctx context.Context, user User, number int64) (*Work, error) {
 	err := s.Update(ctx, user.Name, func(tx *Tx) error {
 		layer, err := tx.layer(user, number)
-		if err == nil && layer.Kind == Annotation && layer.writableBy(user) {
+		// Once it is open, no job may replace the marks that the person's edits will name.
+		if err == nil && layer.writableBy(user) {
 			if layer, err = tx.lockLayer(user, number); err == nil {
 				err = tx.handOut(layer)
 			}

@@ -10,13 +10,13 @@ import (
 
 // Result is the engine's work on one record, made ready outside the transaction that stores it.
 type Result struct {
-	form    Form
+	form    StoredForm
 	record  Record
 	encoded string
 }
 
 // ResultOf converts a sheet that was filled from the given notes.
-func ResultOf(form Form, sheet *casebook.Sheet, notes []int64) Result {
+func ResultOf(form StoredForm, sheet *casebook.Sheet, notes []int64) Result {
 	filled := format.FilledInCodePoints(sheet)
 	record := Record{ID: filled.ID, Event: filled.Event, Instance: filled.Instance, Patient: filled.Patient,
 		Notes: notes, Failure: printable(filled.Error), Cells: map[string]Cell{}}

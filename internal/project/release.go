@@ -8,7 +8,7 @@ import (
 	"casebook"
 )
 
-// MarkIdentifiers stores what de-identification found in a note, unless a person has begun to check it.
+// MarkIdentifiers stores what de-identification found in a note, unless a person has opened it.
 func (tx *Tx) MarkIdentifiers(note int64, found Marks) error {
 	if _, err := tx.addLayer(note, Identifiers, ""); optional(err) != nil {
 		return err
@@ -66,8 +66,8 @@ func (s *Store) Release(ctx context.Context, user User, number, version int64, c
 		} else if err != nil {
 			return err
 		}
-		// Work on the original stays in the study, so a note that has some stays chosen.
-		if err := tx.exec(`UPDATE notes SET chosen = EXISTS (SELECT 1 FROM layers WHERE note = $1 AND kind <> $2) WHERE number = $1`, layer.Note, Identifiers); err != nil {
+		// Work on the original stays in the study, so a note that has some stays chosen too.
+		if err := tx.exec(`UPDATE notes SET chosen = EXISTS (SELECT 1 FROM layers WHERE note = $1 AND kind <> $2 AND (version > 0 OR finished)) WHERE number = $1`, layer.Note, Identifiers); err != nil {
 			return err
 		}
 		if err := tx.exec(`UPDATE layers SET finished = TRUE WHERE number = $1`, number); err != nil {
@@ -75,6 +75,12 @@ func (s *Store) Release(ctx context.Context, user User, number, version int64, c
 		}
 		return tx.log("release de-identified copy", layer.Note, 0, Detail{"copy": copied, "checked": checked})
 	})
+}
+
+// CopyOf returns the number of a note's released copy, or zero.
+func (s *Store) CopyOf(ctx context.Context, note int64) (int64, error) {
+	number, err := s.read(ctx).number(`SELECT number FROM notes WHERE source = $1 AND deidentified`, note)
+	return number, optional(err)
 }
 
 // Withdraw hides from annotators a note that turned out to hold an identifier. A copy leaves the

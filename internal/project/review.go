@@ -15,12 +15,12 @@ type Verdict struct {
 	Action string   `json:"action" enum:"accept,correct,undo" doc:"accept takes the engine's answer, or its lack of one; undo removes the decision"`
 	Values []string `json:"values,omitempty" doc:"correct: none means that the notes give no answer"`
 	// Evidence is quoted anew from the stored note.
-	Evidence []Range `json:"evidence,omitempty"`
-	Why      string  `json:"why,omitempty" maxLength:"2000"`
+	Evidence []Quotation `json:"evidence,omitempty"`
+	Why      string      `json:"why,omitempty" maxLength:"2000"`
 }
 
-// Range is a part of a note, in code points.
-type Range struct {
+// Quotation is a part of a note, in code points.
+type Quotation struct {
 	Doc   string `json:"doc"`
 	Start int    `json:"start"`
 	End   int    `json:"end"`
@@ -93,22 +93,22 @@ func (c CellChange) digest(user User) string {
 	return digest(user.Name + encoded)[:16]
 }
 
-func (tx *Tx) writableRecord(user User, number int64) (Record, Form, error) {
+func (tx *Tx) writableRecord(user User, number int64) (Record, StoredForm, error) {
 	record, err := tx.lockRecord(number)
 	if err != nil {
-		return record, Form{}, err
+		return record, StoredForm{}, err
 	}
 	if writable, err := tx.mayOpen(user, record); err != nil {
-		return record, Form{}, err
+		return record, StoredForm{}, err
 	} else if !writable {
-		return record, Form{}, ErrForbidden
+		return record, StoredForm{}, ErrForbidden
 	}
 	form, err := tx.form(record.Form, 0)
 	return record, form, err
 }
 
 // decide changes one cell. A request without a digest is part of a bulk acceptance.
-func (tx *Tx) decide(record *Record, form Form, change CellChange, request string) error {
+func (tx *Tx) decide(record *Record, form StoredForm, change CellChange, request string) error {
 	item, verdict := itemOf(form.Definition, change.ID), change.Value
 	if item == nil {
 		return InvalidChange{change.ID, Invalidf("the form has no item %q", change.ID)}

@@ -204,6 +204,12 @@ func ChangeKept[T any](tx *Tx, name string, change func(*T)) error {
 	return tx.Keep(name, value)
 }
 
+// ID tells the project from others that are served at the same address. It is no secret.
+func (s *Store) ID(ctx context.Context) (string, error) {
+	key, err := s.Key(ctx)
+	return digest("id " + key)[:12], err
+}
+
 // Key returns the project's own secret, from which pseudonyms are derived.
 func (s *Store) Key(ctx context.Context) (key string, err error) {
 	if key, err = Kept[string](ctx, s, "key"); key != "" || err != nil {

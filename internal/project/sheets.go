@@ -11,7 +11,7 @@ import (
 )
 
 // reading streams what read makes of each record of a form, as they were at one moment, after recording the action.
-func reading[T any](ctx context.Context, s *Store, user User, form Form, action string, read func(session, Record) ([]T, error)) iter.Seq2[T, error] {
+func reading[T any](ctx context.Context, s *Store, user User, form StoredForm, action string, read func(session, Record) ([]T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		err := s.read(ctx).unblinded(user, form.Number)
 		if err == nil {
@@ -40,7 +40,7 @@ func reading[T any](ctx context.Context, s *Store, user User, form Form, action 
 
 // Sheets streams a form's records for export. Unless unreviewed is set, it leaves out the
 // records that nobody has reviewed, and withholds the other answers that wait for a person.
-func (s *Store) Sheets(ctx context.Context, user User, form Form, unreviewed bool) iter.Seq2[*casebook.Sheet, error] {
+func (s *Store) Sheets(ctx context.Context, user User, form StoredForm, unreviewed bool) iter.Seq2[*casebook.Sheet, error] {
 	action := "export reviewed answers"
 	if unreviewed {
 		action = "export all answers"
@@ -130,7 +130,7 @@ type Changed struct {
 }
 
 // Audit streams the trail of each cell that has ever held something, also for items that the form has since lost.
-func (s *Store) Audit(ctx context.Context, user User, form Form) iter.Seq2[Trail, error] {
+func (s *Store) Audit(ctx context.Context, user User, form StoredForm) iter.Seq2[Trail, error] {
 	return reading(ctx, s, user, form, "read audit report", func(q session, record Record) ([]Trail, error) {
 		return q.trails(form.Definition, record)
 	})

@@ -29,6 +29,9 @@ var errAnonymous = errors.New("sign in, or send an API token as \"Authorization:
 // userHeader names whom a page was made for. What one person left unsaved in a tab is never saved as the next one's.
 const userHeader = "Casebook-User"
 
+// identity is a person in this project, since one address serves different projects over time.
+func (s *Server) identity(user project.User) string { return user.Name + ":" + s.projectID }
+
 type userKey struct{}
 
 func userOf(ctx context.Context) project.User {
@@ -63,7 +66,7 @@ func (s *Server) admit(r *request, who audience) error {
 	}
 	user, err := s.store.Identify(r.Context(), kind, secret)
 	expected, _ := url.PathUnescape(r.Header.Get(userHeader))
-	if errors.Is(err, project.ErrNotFound) || err == nil && expected != "" && expected != user.Name {
+	if errors.Is(err, project.ErrNotFound) || err == nil && expected != "" && expected != s.identity(user) {
 		return errAnonymous
 	} else if err != nil {
 		return err

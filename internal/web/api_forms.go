@@ -11,9 +11,9 @@ import (
 	"casebook/internal/project"
 )
 
-// StoredForm is a form with its number and version.
-type StoredForm struct {
-	project.Form
+// DefinedForm is a form with its number and version.
+type DefinedForm struct {
+	project.StoredForm
 	Definition *casebook.Form `json:"definition"`
 }
 
@@ -32,21 +32,21 @@ type Acceptance struct {
 	Why string `json:"why" maxLength:"2000"`
 }
 
-func (s *Server) storedForm(ctx context.Context, in *numbered) (StoredForm, error) {
+func (s *Server) storedForm(ctx context.Context, in *numbered) (DefinedForm, error) {
 	form, err := s.store.Form(ctx, in.Number, 0)
-	return StoredForm{form, form.Definition}, err
+	return DefinedForm{form, form.Definition}, err
 }
 
 func (s *Server) addFormAPI() {
-	operation(s, "GET /forms", reading, "List forms", func(ctx context.Context, _ *struct{}) ([]project.Form, error) { return s.store.Forms(ctx) })
+	operation(s, "GET /forms", reading, "List forms", func(ctx context.Context, _ *struct{}) ([]project.StoredForm, error) { return s.store.Forms(ctx) })
 
 	operation(s, "GET /forms/{number}", reading, "Get a form", s.storedForm)
 
 	operation(s, "POST /forms", reviewing, "Add a form. If one has that id, this becomes its next version.",
-		func(ctx context.Context, in *struct{ Body casebook.Form }) (StoredForm, error) {
+		func(ctx context.Context, in *struct{ Body casebook.Form }) (DefinedForm, error) {
 			number, err := s.store.SaveForm(ctx, userOf(ctx).Name, &in.Body)
 			if err != nil {
-				return StoredForm{}, err
+				return DefinedForm{}, err
 			}
 			return s.storedForm(ctx, &numbered{number})
 		})
@@ -103,7 +103,7 @@ func (s *Server) addFormAPI() {
 }
 
 func (s *Server) fill(ctx context.Context, request FillRequest) (filled []*casebook.Filled, err error) {
-	form := project.Form{Definition: request.Form}
+	form := project.StoredForm{Definition: request.Form}
 	if (request.Form == nil) == (request.FormNumber == 0) {
 		return nil, project.Invalidf("give either form or form_number")
 	} else if request.Form == nil {

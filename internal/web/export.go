@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"casebook"
 	"casebook/format"
 	"casebook/internal/jobs"
 	"casebook/internal/output"
@@ -71,8 +70,8 @@ func (r *request) chosenFormat(use format.Use, stem, otherwise string) (name str
 	return stem, format.WriteOptions{To: chosen.Name}, nil
 }
 
-// writeAll fails on the first value that the format cannot hold, since a download has no way to warn.
-func writeAll[T any](w *format.Writer[T], values iter.Seq2[T, error], ifNone string) error {
+// writeAll fails on the first value that the format refuses, since a download with a note missing would pass for whole.
+func writeAll[T any](path string, w *format.Writer[T], values iter.Seq2[T, error], ifNone string) error {
 	defer w.Abort()
 	written := 0
 	for value, err := range values {
@@ -90,7 +89,16 @@ func writeAll[T any](w *format.Writer[T], values iter.Seq2[T, error], ifNone str
 	if err := w.Close(); err != nil {
 		return project.Invalidf("%w", err)
 	}
-	return nil
+	return tellLost(path, w.Lost())
+}
+
+// tellLost puts beside a file what its format could not hold, which makes the download a zip of both.
+func tellLost(path, lost string) error {
+	if lost == "" {
+		return nil
+	}
+	dir := filepath.Dir(path)
+	return os.WriteFile(filepath.Join(dir, "READ-FIRST.txt"), []byte(jobs.WithoutDir(lost, dir)+"\n"), 0o600)
 }
 
 func (s *Server) exportDocuments(r *request) error {
@@ -110,7 +118,7 @@ func (s *Server) exportDocuments(r *request) error {
 		if err != nil {
 			return err
 		}
-		return writeAll[*casebook.Document](w, s.store.Export(r.Context(), r.user.Name, set), "that set has no notes yet")
+		return writeAll(path, w, s.store.Export(r.Context(), r.user.Name, set), "that set has no notes yet")
 	})
 }
 
@@ -128,7 +136,7 @@ func (s *Server) exportAnswers(r *request) error {
 		if err != nil {
 			return project.Invalidf("%w", err)
 		}
-		return writeAll(w, s.store.Sheets(r.Context(), r.user, form, r.flag("unreviewed")), "no answer has been reviewed yet; review some, or include the unreviewed ones")
+		return writeAll(path, w, s.store.Sheets(r.Context(), r.user, form, r.flag("unreviewed")), "no answer has been reviewed yet; review some, or include the unreviewed ones")
 	})
 }
 
@@ -142,10 +150,12 @@ func (s *Server) exportForm(r *request) error {
 		return err
 	}
 	return r.download(name, func(path string) error {
+		lost := ""
+		options.Warn = func(message string) { lost += message + "\n" }
 		if err := format.WriteForm(path, form.Definition, options); err != nil {
 			return project.Invalidf("%w", err)
 		}
-		return nil
+		return tellLost(path, lost)
 	})
 }
 

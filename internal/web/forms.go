@@ -12,13 +12,13 @@ import (
 
 func (s *Server) formsPage(r *request) error {
 	type row struct {
-		project.Form
+		project.StoredForm
 		project.Tally
 	}
 	forms, err := s.store.Forms(r.Context())
 	rows := make([]row, len(forms))
 	for i := 0; err == nil && i < len(forms); i++ {
-		rows[i].Form = forms[i]
+		rows[i].StoredForm = forms[i]
 		rows[i].Tally, err = s.store.Tally(r.Context(), forms[i].Number)
 	}
 	if err != nil {
@@ -80,7 +80,7 @@ func (s *Server) cohortPage(r *request) error {
 	return g.render(r, "cohort", titleOf(form))
 }
 
-func titleOf(form project.Form) string {
+func titleOf(form project.StoredForm) string {
 	if form.Title != "" {
 		return form.Title
 	}

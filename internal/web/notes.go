@@ -86,6 +86,7 @@ func (s *Server) notePage(r *request) error {
 	g := gather()
 	g.put("Note")(s.store.Read(r.Context(), r.user.Name, r.number()))
 	g.put("Layers")(s.store.Layers(r.Context(), r.number()))
+	g.put("Copy")(s.store.CopyOf(r.Context(), r.number()))
 	return g.render(r, "note", fmt.Sprint("Note ", r.number()))
 }
 

@@ -56,6 +56,7 @@ var functions = template.FuncMap{
 		}
 		return t.UTC().Format("2006-01-02 15:04 UTC")
 	},
+	"upper":    strings.ToUpper,
 	"join":     strings.Join,
 	"sentence": sentence,
 	"values":   shownValues,
@@ -117,12 +118,12 @@ func (r *request) render(name, title string, data view) error {
 
 func (r *request) renderStatus(status int, name, title string, data view) error {
 	s := r.server
-	if r.user.Name != "" {
+	if data["Identity"] = ""; r.user.Name != "" {
 		settings, err := s.store.Settings(r.Context())
 		if err != nil && status == http.StatusOK {
 			return err
 		}
-		data["Settings"] = settings
+		data["Settings"], data["Identity"] = settings, s.identity(r.user)
 	}
 	data["Title"], data["User"], data["Path"], data["Menu"] = title, r.user, r.URL.Path, s.menuFor(r.user.Role)
 	data["Leads"], data["Decides"] = r.user.Role == project.Lead, slices.Contains(reviewing, r.user.Role)

@@ -44,6 +44,7 @@ type Server struct {
 	api       huma.API
 	sso       *singleSignOn
 	concepts  conceptIndex
+	projectID string
 	// access says who may call each route, by its pattern.
 	access map[string]audience
 }
@@ -55,6 +56,9 @@ func New(ctx context.Context, store *project.Store, queue *jobs.Queue, options O
 	}
 	s = &Server{store: store, queue: queue, options: options, mux: http.NewServeMux(), access: map[string]audience{}}
 	if s.templates, err = parseTemplates(); err != nil {
+		return nil, err
+	}
+	if s.projectID, err = store.ID(ctx); err != nil {
 		return nil, err
 	}
 	if options.SSO.Issuer != "" {

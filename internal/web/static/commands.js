@@ -65,10 +65,11 @@ export class Commands {
     if (!this.span) return;
     /** @type {Edit} */
     const edit = [[this.active, { span: { ...decided(this.span), ...change } }]];
-    for (const [id, relation] of isOpen(this.span) && this.work.kind !== "gold" ? this.marks.relationsOf(this.active) : []) {
-      // A suggested link is accepted with the second of its ends.
+    for (const [id, relation] of isOpen(this.span) ? this.marks.relationsOf(this.active) : []) {
+      // A suggested link is accepted with the second of its ends, unless somebody marked both and left it out.
       const other = this.marks.spans.get(relation.from === this.active ? relation.to : relation.from);
-      if (isOpen(relation) && !isOpen(other)) edit.push([id, { relation: decided(relation) }]);
+      const disputed = this.span.ext?.supporters?.some((name) => other?.ext?.supporters?.includes(name) && !relation.ext?.supporters?.includes(name));
+      if (isOpen(relation) && !isOpen(other) && !disputed) edit.push([id, { relation: decided(relation) }]);
     }
     this.marks.edit(edit, joinLast);
   }

@@ -1,6 +1,6 @@
 // Small helpers. Text only ever enters the page as text nodes.
 
-/** Whom this page was made for. */
+/** Whom this page was made for, and in which project. */
 export const user = document.body.dataset.user ?? "";
 
 /** @typedef {Node | string | false | undefined} Child */

@@ -29,7 +29,7 @@ const labels = new Map(schema.labels.map((label, colour) => [label.name, { colou
 function lookOf(span, linked) {
   const { colour, tag } = labels.get(span.label) ?? { colour: 13, tag: span.label };
   const denied = span.attrs?.polarity === "negative" ? "no " : "";
-  return { parts: partsOf(span), colour, open: isOpen(span), title: span.label, tag: `${denied}${tag}${linked ? " →" : ""}${isOpen(span) ? "?" : ""}` };
+  return { parts: partsOf(span), colour, open: isOpen(span), title: span.label, tag: `${denied}${tag}${isOpen(span) ? "?" : ""}${linked ? " →" : ""}` };
 }
 
 /** @param {Mark | undefined} mark */

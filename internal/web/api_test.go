@@ -1,0 +1,127 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"casebook"
+	"casebook/format"
+	"casebook/internal/project"
+	"casebook/internal/project/projecttest"
+	"casebook/internal/web"
+)
+
+func TestNoAcknowledgedEditIsLostWhenTheServerIsKilled(t *testing.T) {
+	t.Parallel()
+	projecttest.Each(t, func(t *testing.T, place func() string) {
+		location, names := place(), []string{"ana", "ben", "cyril", "dana"}
+		study(t, location, names, &casebook.Document{ID: "n", Text: "fever"})
+		s := serve(t, location)
+		clients, acknowledged := make([]client, len(names)), make([]int, len(names))
+		for i, name := range names {
+			clients[i] = s.signIn(name, password)
+		}
+		for round := range 3 {
+			var writers, busy sync.WaitGroup
+			for i, c := range clients {
+				path := fmt.Sprint("/api/v1/annotations/", decode[[]project.Layer](t, c.get("/api/v1/annotations"))[0].Number)
+				busy.Add(1)
+				writers.Go(func() {
+					working := sync.OnceFunc(busy.Done)
+					defer working()
+					for sent := 1; ; sent++ {
+						// The save that got no answer is sent again after the restart, as the editor does.
+						save := fmt.Sprintf(`{"since": %[1]d, "changes": [{"id": "m%[1]d", "version": 0, "value": {"span": {"label": "Procedure", "start": 0, "end": 5}}}]}`, acknowledged[i])
+						answer, err := c.try("PATCH", path, "application/json", strings.NewReader(save))
+						if err != nil {
+							return
+						}
+						equal(t, answer.status, http.StatusOK)
+						if acknowledged[i]++; sent > 10+7*round {
+							working()
+						}
+					}
+				})
+			}
+			busy.Wait()
+			s.kill()
+			writers.Wait()
+			s.restart()
+			for i, c := range clients {
+				work := decode[project.Work](t, c.get(fmt.Sprint("/api/v1/annotations/", decode[[]project.Layer](t, c.get("/api/v1/annotations"))[0].Number)))
+				if n := len(work.Entries); n < acknowledged[i] || n > acknowledged[i]+1 || n != int(work.Version) {
+					t.Fatalf("%d edits were acknowledged, and %d are there at version %d", acknowledged[i], n, work.Version)
+				}
+			}
+		}
+	})
+}
+
+const feverForm = `{"id": "f", "lang": "en", "items": [{"id": "fever", "label": "fever", "type": "yesno"}]}`
+
+func (c client) runJob(request string) web.Job {
+	c.t.Helper()
+	job := decode[web.Job](c.t, c.send("POST", "/api/v1/jobs", request))
+	for job.State == project.Running {
+		time.Sleep(20 * time.Millisecond)
+		job = decode[web.Job](c.t, c.get(fmt.Sprint("/api/v1/jobs/", job.Number)))
+	}
+	equal(c.t, job.Failure, "")
+	return job
+}
+
+func TestTheAPIFromDocumentsToAnswers(t *testing.T) {
+	t.Parallel()
+	location := projecttest.Folder(t)
+	study(t, location, nil)
+	c := serve(t, location).signIn("lead", password)
+	const notes = `"documents": [{"id": "a", "lang": "en", "text": "😷 No fever.", "meta": {"patient": "p1"}}, {"id": "b", "lang": "xx", "text": "Secret words"}]`
+
+	filled := decode[[]casebook.Filled](t, c.send("POST", "/api/v1/fill", `{"form": `+feverForm+`, `+notes+`}`))
+	equal(t, fmt.Sprint(filled[0].Answers[0].Values, filled[0].Answers[0].Evidence), "[no] [{a 2 10 No fever}]")
+	contains(t, filled[1].Error, "xx")
+	suggested := decode[web.Documents](t, c.send("POST", "/api/v1/preannotate", `{"documents": [{"id": "a", "lang": "en", "text": "😷 fever"}]}`)).Documents[0].Spans[0]
+	equal(t, fmt.Sprintf("%s %d %d", suggested.Label, suggested.Start, suggested.End), "SignSymptom 2 7")
+	contains(t, c.get("/api/v1/concepts?lang=cs&q=horecka").body, "fever")
+
+	equal(t, decode[web.Upload](t, c.send("POST", "/api/v1/documents", `{`+notes+`}`)).Added, 2)
+	equal(t, decode[[]project.Found](t, c.get("/api/v1/documents?q=FEVER"))[0].ID, "a")
+	equal(t, decode[web.DefinedForm](t, c.send("POST", "/api/v1/forms", feverForm)).Version, 1)
+	equal(t, len(c.runJob(`{"kind": "fill", "settings": {"form": 1}}`).Problems), 1)
+	contains(t, c.get("/export/answers/1").body, "no answer has been reviewed")
+	equal(t, c.send("PATCH", "/api/v1/records/1", `{"changes": [{"id": "fever", "version": 0, "value": {"action": "accept"}}]}`).status, http.StatusConflict)
+	equal(t, c.send("PATCH", "/api/v1/records/1", `{"changes": [{"id": "fever", "version": 1, "value": {"action": "accept", "why": "=1+1"}}]}`).status, http.StatusOK)
+	contains(t, c.get("/export/answers/1").body, `"start":2,"end":10`, `"status":"accepted"`)
+	contains(t, c.get("/export/audit/1").body, "a,p1,fever,fever,value,no,,accepted,lead,", ",'=1+1,builtin,1,a,2,10,No fever")
+	for _, name := range format.AnswersOut.Names() {
+		got := c.get("/export/answers/1?format=" + name)
+		equal(t, fmt.Sprint(name, " ", got.status, " ", got.body != ""), name+" 200 true")
+	}
+
+	for _, wrong := range []string{`{"documents": [{"id": 5, "text": "Secret words"}]}`, `{"documents": [{"id": "x", "text": "Secret words", "spans": [{"label": "A", "start": 0, "end": 99}]}]}`, `{"documents": "Secret words`} {
+		if got := c.send("POST", "/api/v1/documents", wrong); got.status/100 != 4 || strings.Contains(got.body, "Secret") {
+			t.Errorf("%s gave %d %s", wrong, got.status, got.body)
+		}
+	}
+	contains(t, c.get("/api/v1/openapi.json").body, `"openapi":"3.1`, `"/api/v1/annotations/{number}"`)
+}
+
+func TestUploadsSayWhatWentWrong(t *testing.T) {
+	t.Parallel()
+	location := projecttest.Folder(t)
+	study(t, location, nil)
+	c := serve(t, location).signIn("lead", password)
+	contains(t, c.upload("/notes", "a.txt", "No fever.", "a.ann", "T1\tSymptom 3 8\tfever\n", "b.txt", "ka\x9ael").body, "Added 1 note. 1 came with annotations.", `"b.txt`, "the field Encoding")
+	contains(t, c.get("/export/documents").body, `"label":"Symptom","start":3,"end":8`)
+	contains(t, c.get("/export/documents?format=brat").header.Get("Content-Disposition"), "gold.zip")
+	contains(t, c.get("/export/documents?format=csv").body, "cannot hold annotations")
+	contains(t, c.upload("/notes", "a.txt", "Another text.").body, "never changes")
+	contains(t, c.upload("/notes", "..", "x").body, "cannot be named")
+	contains(t, c.upload("/forms", "form.json", `{"items": [{"id": "a", "label": "a", "type": "maybe"}]}`).body, `"form.json`, "maybe")
+	equal(t, c.upload("/vocabularies", "terms.csv", "id,term,kind,lang\nX:1,zorblat,disease,en\n").status, http.StatusOK)
+	contains(t, c.get("/api/v1/concepts?q=zorb").body, "X:1")
+}
