@@ -21,6 +21,8 @@ var everyday = map[string][]string{
 		"The sinuses, the urethra and the appendix were seen.",
 		"Social media are a singular way to keep a circadian routine.",
 		"It was a double-blind study with a narrow aim.",
+		"A man did his chores in Sept and took a serrated knife.",
+		"The bleeding time and mass spectrometry of the strain were ordered.",
 		"Genetic polymorphisms were constructed in the model.",
 	},
 	"it": {
@@ -29,6 +31,7 @@ var everyday = map[string][]string{
 		"Un'ansa del fiume, dopo una lite, a stento.",
 		"I lattanti dormono a giorni alternati con allegria.",
 		"Tace e suona la tromba sulla panca.",
+		"A breve riceverò la lettera.",
 		"Bisogna curare l'integrità del sensore.",
 	},
 	"es": {

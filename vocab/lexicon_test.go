@@ -124,3 +124,15 @@ func TestNormalStatesAreNoDisorders(t *testing.T) {
 		}
 	}
 }
+
+func TestDifferentThingsAreNotSynonyms(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"hbeag", "hbsag"}, {"igm", "igg"}, {"c-anca", "p-anca"}, {"direct-bilirubin", "bilirubin"},
+		{"erlotinib", "sunitinib"}, {"osteochondroma", "osteoma"}, {"leukemia", "mass"},
+	} {
+		a, b := BuiltIn().Concept(pair[0]), BuiltIn().Concept(pair[1])
+		if a == nil || b == nil || a.IsA(b) {
+			t.Errorf("%s and %s must both exist, and the first must not answer for the second", pair[0], pair[1])
+		}
+	}
+}
