@@ -24,7 +24,7 @@ func ReadAnswersWith(path string, options ReadOptions) ([]casebook.Filled, error
 		return nil, err
 	}
 	defer file.Close()
-	if format, err := AnswersOut.Choose("", path); err == nil && format.Name != "jsonl" && format.Name != "table" {
+	if format, err := AnswersOut.Choose("", path); err == nil && format.Name != "jsonl" && format.Name != "fhir" && format.Name != "table" {
 		return nil, fmt.Errorf("%s: answers are read from JSONL, not %s; write them with -o NAME.jsonl", path, format.Name)
 	}
 	var all []casebook.Filled

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -50,9 +51,19 @@ func add(o object, name string, element object) {
 
 // set leaves out what is empty, which FHIR forbids.
 func set(o object, name, value string) {
-	if strings.TrimSpace(value) != "" {
+	if value = allowed(value); strings.TrimSpace(value) != "" {
 		o[name] = value
 	}
+}
+
+// allowed replaces the controls and unusual spaces that a FHIR string cannot hold.
+func allowed(s string) string {
+	return strings.Map(func(r rune) rune {
+		if (unicode.IsSpace(r) || unicode.IsControl(r) || r == '\ufeff') && r != '\t' && r != '\n' && r != '\r' {
+			return ' '
+		}
+		return r
+	}, s)
 }
 
 // extension finds one by the end of its URL.

@@ -54,7 +54,7 @@ func WriteQuestionnaire(form *casebook.Form, losses *field.Losses) ([]byte, erro
 	}
 	carry := func(o object, remainder string) {
 		if remainder != "" {
-			add(o, "extension", object{"url": remainderURL, "valueString": remainder})
+			add(o, "extension", object{"url": remainderURL, "valueString": escaped(remainder)})
 		}
 	}
 	wanted, got := field.Index(form), field.Index(read)
@@ -66,6 +66,22 @@ func WriteQuestionnaire(form *casebook.Form, losses *field.Losses) ([]byte, erro
 	carry(questionnaire, field.Remainder(field.Header(form, extKey), field.Header(read, extKey)))
 	data, err := marshal(questionnaire, jsontext.WithIndent("  "))
 	return append(data, '\n'), err
+}
+
+// escaped spells out, within JSON, the characters that a FHIR string cannot hold.
+func escaped(remainder string) string {
+	if allowed(remainder) == remainder {
+		return remainder
+	}
+	var out strings.Builder
+	for _, r := range remainder {
+		if allowed(string(r)) == string(r) {
+			out.WriteRune(r)
+		} else {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		}
+	}
+	return out.String()
 }
 
 // keptSource returns a copy of the Questionnaire that a form was read from, and what that gives by itself.
@@ -106,7 +122,7 @@ func generate(form *casebook.Form, losses *field.Losses) (object, error) {
 		}
 		if newGroup || item.Section != previous.Section {
 			if section = instrument; strings.TrimSpace(item.Section) != "" {
-				section = object{"linkId": linkIDs.Take("section-" + item.ID), "type": "group", "text": item.Section}
+				section = object{"linkId": linkIDs.Take("section-" + item.ID), "type": "group", "text": allowed(item.Section)}
 				push(instrument, section)
 			}
 		}
@@ -126,7 +142,7 @@ func push(parent, element object) {
 }
 
 func question(item *casebook.Item) object {
-	element := object{"linkId": item.ID, "text": item.Label, "type": "string"}
+	element := object{"linkId": item.ID, "text": allowed(item.Label), "type": "string"}
 	switch options := field.Options(item); {
 	case item.Skip == casebook.Descriptive:
 		element["type"] = "display"
@@ -138,7 +154,7 @@ func question(item *casebook.Item) object {
 	case field.IsYesNo(item), item.Type == casebook.Choice, item.Type == casebook.MultiChoice:
 		element["type"] = "choice"
 		for _, option := range options {
-			add(element, "answerOption", object{"valueCoding": object{"code": strings.Join(strings.Fields(option.Code), " "), "display": option.Label}})
+			add(element, "answerOption", object{"valueCoding": object{"code": strings.Join(strings.Fields(option.Code), " "), "display": allowed(option.Label)}})
 		}
 	case item.Type == casebook.Number:
 		describeNumber(element, item)

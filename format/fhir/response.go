@@ -184,12 +184,12 @@ func answerFor(item *casebook.Item, element object, options []object, value stri
 	}
 	switch kind := str(element, "type"); {
 	case kind == "open-choice" && value != "":
-		return object{"valueString": value}
+		return object{"valueString": allowed(value)}
 	case len(options) > 0 || value == "":
 	case kind == "boolean" && (value == casebook.Yes || value == casebook.No):
 		return object{"valueBoolean": value == casebook.Yes}
 	case kind == "string", kind == "text":
-		return object{"valueString": value}
+		return object{"valueString": allowed(value)}
 	case kind == "integer", kind == "decimal":
 		number, _ := field.FitNumber(item, value)
 		if whole, err := field.ParseNumber(number, '.'); err == nil && kind == "decimal" {

@@ -153,6 +153,18 @@ func Join(parts []casebook.Condition, either bool) *casebook.Condition {
 	return &casebook.Condition{All: parts}
 }
 
+// Spellings makes one name of those that differ only in letter case, accents or punctuation: the first that it sees.
+type Spellings map[string]string
+
+// First returns the name as it was first spelled.
+func (s Spellings) First(name string) string {
+	key := table.Key(name)
+	if _, seen := s[key]; !seen {
+		s[key] = name
+	}
+	return s[key]
+}
+
 // Names hands out names that are all different.
 type Names map[string]bool
 

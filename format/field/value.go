@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"casebook"
 )
 
@@ -20,6 +22,7 @@ var (
 	decimal   = regexp.MustCompile(`^[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,3})?$`)
 	thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
 	grouped   = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(?:(,)\d{3}(?:,\d{3})*(?:\.\d+)?|(\.)\d{3}(?:\.\d{3})*(?:,\d+)?|([ '’\x{a0}\x{202f}])\d{3}(?:[ '’\x{a0}\x{202f}]\d{3})*(?:[.,]\d+)?)$`)
+	withUnit  = regexp.MustCompile(`^\s*([-+]?[\d.,]*\d)\s*[a-zA-Zµ%°][^\s,;]*\s*$`)
 	places    = regexp.MustCompile(`^number_(\d)dp`)
 )
 
@@ -34,7 +37,7 @@ func DecimalMark(cell string) byte {
 // ParseNumber reads a number as people type it. mark is the decimal mark that
 // the cell's neighbours use, or zero; it settles cells such as 1,200.
 func ParseNumber(cell string, mark byte) (float64, error) {
-	cell = strings.Replace(strings.TrimSpace(cell), "−", "-", 1)
+	cell = strings.Replace(strings.TrimSpace(width.Fold.String(cell)), "−", "-", 1)
 	if thousands.MatchString(cell) {
 		if own := cell[len(cell)-len(".000")]; own != mark && (mark != 0 || own == ',') {
 			return 0, ErrAmbiguousNumber
@@ -47,6 +50,14 @@ func ParseNumber(cell string, mark byte) (float64, error) {
 		return 0, ErrNotNumber
 	}
 	return number, nil
+}
+
+// WithoutUnit takes a unit off the end of a cell such as "30.5 kg".
+func WithoutUnit(cell string) string {
+	if m := withUnit.FindStringSubmatch(cell); m != nil && !decimal.MatchString(cell) {
+		return m[1]
+	}
+	return cell
 }
 
 // Decimal writes a number without an exponent.

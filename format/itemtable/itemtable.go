@@ -48,13 +48,18 @@ func IsHeader(header table.Header) bool {
 func Read(file *source.File, rows *table.Reader) (*casebook.Form, error) {
 	c, form := findColumns(rows.Header), &casebook.Form{ID: source.Stem(file.Path)}
 	var logic []string
-	ids, heading := field.Names{}, ""
+	ids, groups, heading := field.Names{}, field.Spellings{}, ""
 	err := rows.Each(func(row []string) error {
 		if filled := slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return strings.TrimSpace(cell) == "" }); len(filled) == 1 && c.Has("id") && c.Has("label") {
 			heading = strings.TrimSpace(filled[0]) // a row of one cell heads a section
 			return nil
 		}
+		if c.Has("type") && c.Has("label") && c.Cell(row, "type")+c.Cell(row, "label")+c.Cell(row, "options") == "" {
+			file.Warnf("passed over a row that is no item")
+			return nil
+		}
 		item, err := c.item(row)
+		item.Group = groups.First(item.Group)
 		if item.ID == "" {
 			item.ID = ids.Take(item.Label)
 		} else if ids.Take(item.ID) != item.ID {

@@ -60,6 +60,10 @@ func ReadDictionary(file *source.File, rows *table.Reader) (*casebook.Form, erro
 				extra[rows.Header[i]] = cell
 			}
 		}
+		if f.word(Type) == "" && (f.word(Name) == "" || f.word(Instrument) == "") {
+			file.Warnf("passed over a row that is no field")
+			return nil
+		}
 		return builder.Add(f, extra)
 	})
 	if err != nil {
@@ -79,6 +83,7 @@ type Builder struct {
 	extras []map[string]any
 	items  []casebook.Item
 	names  map[string]bool
+	groups field.Spellings
 }
 
 // Add appends a field, with the cells of any further columns.
@@ -94,7 +99,10 @@ func (b *Builder) Add(f Field, extra map[string]any) error {
 	case len(b.items) == source.MaxItems:
 		return source.ErrTooManyItems
 	case b.names == nil:
-		b.names = map[string]bool{}
+		b.names, b.groups = map[string]bool{}, field.Spellings{}
+	}
+	if !validName.MatchString(item.Group) || b.groups[table.Key(item.Group)] == "" {
+		item.Group = b.groups.First(item.Group)
 	}
 	if item.Section = plain(f[Section]); f.word(Section) == "" && len(b.items) > 0 && b.items[len(b.items)-1].Group == item.Group {
 		item.Section = b.items[len(b.items)-1].Section

@@ -2,7 +2,6 @@ package redcap
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"html"
 	"regexp"
@@ -10,6 +9,7 @@ import (
 
 	"casebook"
 	"casebook/format/field"
+	"casebook/format/table"
 )
 
 // The columns of a data dictionary, which index a [Field].
@@ -136,7 +136,7 @@ func (f *Field) validate(item *casebook.Item) error {
 	return nil
 }
 
-// SetRange reads the field's minimum and maximum. One that is not a number, such as [other_field], bounds nothing.
+// SetRange reads the field's minimum and maximum. One that depends on another field bounds nothing.
 func (f *Field) SetRange(item *casebook.Item) error {
 	mark := cmp.Or(field.DecimalMark(f.word(Min)), field.DecimalMark(f.word(Max)))
 	if strings.Contains(item.Format, "comma") && strings.Contains(f[Min]+f[Max], ",") {
@@ -144,10 +144,10 @@ func (f *Field) SetRange(item *casebook.Item) error {
 	}
 	var ends [2]*float64
 	for i, column := range []int{Min, Max} {
-		if number, err := field.ParseNumber(f[column], mark); err == nil {
+		if number, err := field.ParseNumber(field.WithoutUnit(f.word(column)), mark); err == nil {
 			ends[i] = &number
-		} else if errors.Is(err, field.ErrAmbiguousNumber) {
-			return fmt.Errorf("the limit %s: %w", f.word(column), err)
+		} else if table.Key(f[column]) != "" && !strings.Contains(f[column], "[") && field.Meaning(f[column]) != field.Unknown {
+			return fmt.Errorf("the limit %q: %w", f.word(column), err)
 		}
 	}
 	if ends[0] != nil || ends[1] != nil {

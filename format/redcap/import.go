@@ -209,7 +209,7 @@ func (im *Import) columns() []string {
 	repeats := slices.ContainsFunc(im.rows, func(r importRow) bool { return r.Instance != 0 }) ||
 		slices.ContainsFunc(im.layout.ordered, func(item *casebook.Item) bool { return item.Repeats })
 	columns := im.layout.Columns(events, repeats)
-	if im.records == nil || len(form.Items) != len(im.records.form.Items) {
+	if im.records == nil || len(form.Items) != len(im.records.form.Items) || im.records.Header[0] != im.layout.key {
 		return columns
 	}
 	exported := map[string]bool{}

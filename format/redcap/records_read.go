@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,12 +20,17 @@ import (
 // separator joins several values in one cell.
 const separator = "; "
 
+// pointZero matches a whole number as pandas saves it.
+var pointZero = regexp.MustCompile(`^(\d+)\.0$`)
+
 // column says what a column of records holds: an item, one option of it, or an instrument's status.
 type column struct {
 	item     *casebook.Item
 	option   string
 	statusOf *string
-	mark     byte // the decimal mark that its cells use
+	// mark and order are the decimal mark and the order of dates that some of its cells prove.
+	mark  byte
+	order string
 }
 
 type recordReader struct {
@@ -32,14 +38,19 @@ type recordReader struct {
 	file                                            *source.File
 	columns                                         []column
 	id, event, instrument, instance, patient, fault int
-	odd                                             field.Losses
+	// names are those of instruments and events.
+	names field.Spellings
+	odd   field.Losses
 }
 
 // ReadRecords reads a REDCap export, with raw codes or with labels, or a
 // spreadsheet whose columns have the items' ids or labels. idNames are the
 // names that the column of ids may have, besides that of the form's key.
 func ReadRecords(file *source.File, form *casebook.Form, idNames []string) (*Records, error) {
-	r := recordReader{Records: &Records{form: form, layout: NewLayout(form), byRecord: map[string][]*Row{}}, file: file}
+	r := recordReader{Records: &Records{form: form, layout: NewLayout(form), byRecord: map[string][]*Row{}}, file: file, names: field.Spellings{}}
+	for _, item := range r.layout.ordered {
+		r.names.First(r.layout.instruments[item.Group])
+	}
 	idNames = slices.Concat([]string{"casebook_id", r.layout.key}, idNames)
 	if key := r.layout.items[form.Key]; key != nil {
 		idNames = slices.Insert(idNames, 2, key.Label)
@@ -59,13 +70,15 @@ func ReadRecords(file *source.File, form *casebook.Form, idNames []string) (*Rec
 	if err := r.readHeader(rows.Header, known, idNames); err != nil {
 		return nil, err
 	}
-	// A column's decimal mark is known only when all of it has been seen.
+	// How a column writes numbers and dates is known only when all of it has been seen.
 	var cells [][]string
 	var lines []int
 	err = rows.Each(func(row []string) error {
 		for i, cell := range row {
 			if c := &r.columns[i]; c.mark == 0 && c.item != nil && c.item.Type == casebook.Number {
 				c.mark = field.DecimalMark(strings.TrimSpace(cell))
+			} else if c.item != nil && c.item.Type == casebook.Date {
+				c.order = table.ProvenOrder(c.order, cell)
 			}
 		}
 		cells, lines = append(cells, row), append(lines, file.Line)
@@ -149,15 +162,15 @@ func (r *recordReader) readHeader(header table.Header, known map[string]column, 
 
 func (r *recordReader) addRow(cells []string, seen map[RowKey]int) error {
 	cell := func(column int) string { return table.Unguard(table.Cell(cells, column)) }
-	row := &Row{RowKey: RowKey{Record: cell(r.id)}, Values: map[string][]string{}, patient: cell(r.patient), fault: cell(r.fault)}
+	row := &Row{RowKey: RowKey{Record: pointZero.ReplaceAllString(cell(r.id), "$1")}, Values: map[string][]string{}, patient: cell(r.patient), fault: cell(r.fault)}
 	if cell(r.instance) != "NA" { // as R writes an empty cell
-		row.Instrument = cell(r.instrument)
+		row.Instrument = r.names.First(cell(r.instrument))
 		instance, err := strconv.Atoi(strings.TrimSuffix(cmp.Or(cell(r.instance), "0"), ".0"))
 		if row.Instance = instance; err != nil || instance < 0 {
 			return errors.New("the repeat instance is not a whole number")
 		}
 	}
-	if row.Event = cell(r.event); row.Record == "" {
+	if row.Event = r.names.First(cell(r.event)); row.Record == "" {
 		return errors.New("the row has no id")
 	}
 	if first, found := seen[row.RowKey]; found {
@@ -227,13 +240,13 @@ func (r *recordReader) value(c column, cell string) (string, error) {
 		if strings.Contains(item.Format, "comma") {
 			c.mark = cmp.Or(c.mark, ',')
 		}
-		number, err := field.ParseNumber(strings.TrimSuffix(cell, item.Unit), c.mark)
+		number, err := field.ParseNumber(withoutOwnUnit(item, cell), c.mark)
 		if errors.Is(err, field.ErrNotNumber) {
 			return "", nil
 		}
 		return field.Decimal(number), err
 	case item.Type == casebook.Date:
-		date, err := table.ParseDate(cell, r.file.DateOrder)
+		date, err := table.ParseDate(cell, cmp.Or(r.file.DateOrder, c.order))
 		if errors.Is(err, table.ErrNotDate) {
 			return "", nil
 		}
@@ -244,6 +257,16 @@ func (r *recordReader) value(c column, cell string) (string, error) {
 		return "", nil
 	}
 	return cell, nil
+}
+
+// withoutOwnUnit takes off a number's unit, if that is the one in the item's unit, note or label.
+func withoutOwnUnit(item *casebook.Item, cell string) string {
+	number := field.WithoutUnit(cell)
+	unit := strings.TrimSpace(strings.TrimPrefix(cell, number))
+	if strings.EqualFold(unit, item.Unit) || strings.EqualFold(unit, item.Note) || strings.Contains(item.Label, "("+unit+")") {
+		return number
+	}
+	return cell
 }
 
 // code finds the option that a cell names, by its code or its label, or returns "".
@@ -257,7 +280,7 @@ func (r *recordReader) code(item *casebook.Item, cell string) string {
 		func(o casebook.Option) bool { return o.Code == cell },
 		func(o casebook.Option) bool { return r.layout.code(item, o.Code) == strings.TrimSuffix(cell, ".0") },
 		func(o casebook.Option) bool {
-			return text.Fold(o.Label) == text.Fold(cell) || strings.EqualFold(o.Code, cell)
+			return text.Fold(o.Label) == text.Fold(cell) || text.Fold(o.Label)+"." == text.Fold(cell) || strings.EqualFold(o.Code, cell)
 		},
 		func(o casebook.Option) bool {
 			return meaning != "" && cell != "NA" && field.Meaning(o.Label) == meaning

@@ -18,7 +18,9 @@ var (
 var (
 	isoDate     = regexp.MustCompile(`^\d{4}(-\d\d(-\d\d(T\d\d:\d\d.*)?)?)?$`)
 	numericDate = regexp.MustCompile(`^(\d{1,4})([-./]) ?(\d{1,2})[-./] ?(\d{1,4})\.?$`)
-	timeOfDay   = regexp.MustCompile(`(?i),?[ T]+(\d{1,2}):(\d\d)(:\d\d(?:\.\d+)?)? ?(?:([ap])m)? ?(Z|[+-]\d\d:?\d\d)?$`)
+	// serialDate is a spreadsheet's count of days, from 1927 to 2064.
+	serialDate = regexp.MustCompile(`^[1-5]\d{4}([.,]\d+)?$`)
+	timeOfDay  = regexp.MustCompile(`(?i),?[ T]+(\d{1,2}):(\d\d)(:\d\d(?:\.\d+)?)? ?(?:([ap])m)? ?(Z|[+-]\d\d:?\d\d)?$`)
 )
 
 // ParseDate turns a date as spreadsheets write it into ISO 8601, with its time
@@ -46,7 +48,26 @@ func ParseDate(cell, order string) (string, error) {
 	return day.Format(time.DateOnly) + clock, nil
 }
 
+// ProvenOrder adds a cell to what a column has shown of its order of dates:
+// "dmy" or "mdy" once a cell can be read in only that way, and "both" if cells disagree.
+func ProvenOrder(sofar, cell string) string {
+	_, dayFirst := ParseDate(cell, "dmy")
+	_, monthFirst := ParseDate(cell, "mdy")
+	order := map[bool]string{true: "dmy", false: "mdy"}[dayFirst == nil]
+	switch {
+	case (dayFirst == nil) == (monthFirst == nil):
+		return sofar
+	case sofar == "" || sofar == order:
+		return order
+	}
+	return "both"
+}
+
 func parseDay(cell, order string) (time.Time, error) {
+	if serialDate.MatchString(cell) {
+		days, _ := strconv.Atoi(cell[:len("45000")])
+		return time.Date(1899, time.December, 30+days, 0, 0, 0, 0, time.UTC), nil
+	}
 	layouts := []string{"20060102", "2 Jan 2006", "2 January 2006", "2-Jan-2006", "02Jan2006", "Jan 2, 2006", "January 2, 2006"}
 	if m := numericDate.FindStringSubmatch(cell); m != nil {
 		cell = m[1] + "-" + m[3] + "-" + m[4]

@@ -20,8 +20,8 @@ import (
 //go:embed columns.tsv
 var columnList string
 
-// maxDays tells a number of days from a date such as 20240301.
-const maxDays = 40_000
+// maxDays tells a number of days from a date such as 20240301, or 45352 in a spreadsheet.
+const maxDays = 10_000
 
 // end is one end of a window: a date moved by some days, or some days from the anchor. The zero value is open.
 type end struct {
@@ -56,9 +56,24 @@ func Read(file *source.File) (*Table, error) {
 		return nil, err
 	}
 	t, columns := &Table{byPatient: map[string][]window{}}, table.FindRoles(rows.Header, columnList)
-	return t, rows.Each(func(row []string) error {
-		return t.add(func(role string) string { return columns.Cell(row, role) }, file.DateOrder)
+	var all [][]string
+	var lines []int
+	order := ""
+	err = rows.Each(func(row []string) error {
+		for _, role := range []string{"from", "to", "date", "anchor"} {
+			order = table.ProvenOrder(order, columns.Cell(row, role))
+		}
+		all, lines = append(all, row), append(lines, file.Line)
+		return nil
 	})
+	for i := 0; i < len(all) && err == nil; i++ {
+		file.Line = lines[i]
+		err = t.add(func(role string) string { return columns.Cell(all[i], role) }, cmp.Or(file.DateOrder, order))
+	}
+	if err == nil && len(t.events) == 0 {
+		err = errors.New("the table has no windows")
+	}
+	return t, err
 }
 
 func (t *Table) add(cell func(role string) string, order string) error {

@@ -1,0 +1,2 @@
+slp:
+  synonyms: [insomnia, trouble sleeping]
