@@ -153,3 +153,14 @@ func (a *Analysis) SitesWithin(r Range) (sites []*vocab.Concept) {
 	}
 	return sites
 }
+
+// HasStatedPurpose reports whether the drug at r is said to be for a condition, which then needs no inferring.
+func (a *Analysis) HasStatedPurpose(r Range) bool {
+	limit := a.Sentences[a.SentenceAt(r.From)].To
+	at := r.To
+	for at < limit && a.marks[at].value != 0 {
+		at++
+	}
+	m := a.cueAt(at, limit, cueResultFor)
+	return m.found() && m.end < limit && a.marks[m.end].value == 0 && (a.namesConditionAt(m.end, limit) || a.Words[m.end].capitals > 1)
+}

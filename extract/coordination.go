@@ -100,7 +100,7 @@ func (a *Analysis) linkAcrossStrokes(v *value, last name, s Range) bool {
 			test = t.test()
 		}
 		a.record(name{t.Range, t}, test, &part)
-		v.owner = part.owner
+		v.owner = max(v.owner, part.owner)
 	}
 	return true
 }

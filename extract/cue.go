@@ -65,6 +65,9 @@ const (
 	cueAge
 	cueLasting
 	cueOrdinal
+	cueChange
+	cueBox
+	cueUnanswered
 )
 
 // cueLists names the list behind each cue; docs/languages.md explains them.
@@ -88,6 +91,7 @@ var cueLists = map[string]cue{
 	"unit": cueUnit, "unit.per": cuePer, "comparator": cueComparator, "range.to": cueRangeTo, "range.between": cueBetween,
 	"value.link": cueLink, "value.then": cueThen, "value.reference": cueReference, "value.respectively": cueRespectively,
 	"value.name": cueValueName, "value.age": cueAge, "lasting": cueLasting, "ordinal": cueOrdinal,
+	"value.change": cueChange, "box": cueBox, "unanswered": cueUnanswered,
 	"result": cueResult, "result.degree": cueDegree, "result.for": cueResultFor,
 }
 

@@ -10,6 +10,7 @@ import (
 
 // linkValues decides what each value belongs to.
 func (a *Analysis) linkValues() {
+	a.linkColumns()
 	for n := range a.values {
 		v := &a.values[n]
 		s := a.Sentences[a.SentenceAt(v.From)].Range
@@ -29,6 +30,12 @@ func (a *Analysis) linkValues() {
 }
 
 func (a *Analysis) record(n name, test *vocab.Concept, v *value) {
+	for i := max(0, n.From-1); n.term != nil && i < n.term.From; i++ {
+		if a.cueAt(i, n.term.From, cueReference).value == "goal" && a.marks[i].term == 0 && a.SentenceAt(i) == a.SentenceAt(n.From) {
+			v.role = roleReference // "target INR 2.5"
+			return
+		}
+	}
 	for n.To < v.From && a.Words[n.To].is&cueValueName != 0 {
 		n.To++ // "Gleason score", "platelet count"
 	}
@@ -58,6 +65,9 @@ func (a *Analysis) isReference(v *value, s Range) bool {
 		m := a.cueAt(v.From, s.To, cueReference)
 		next := a.skip(m.end+a.countSymbol(m.end, ','), s.To, cueLink|cueValueName|cueCopula|cueOf)
 		return m.found() && m.end >= v.To && next < s.To && a.marks[next].value != 0 && a.followsResult(v.From, s)
+	}
+	if next := v.To + a.countSymbol(v.To, ')'); v.Shape == Interval && next < s.To && a.valueAt(next) != nil && a.valueAt(next).Shape == Single && a.valueAt(next).role == roleResult {
+		return true // a lab sheet with the range before the result
 	}
 	lead := a.skipBack(s.From, v.From, cueLink|cueValueName|cueCopula|cueOf)
 	for i := v.From; i >= lead; i-- {
@@ -121,8 +131,11 @@ func (a *Analysis) lookBefore(v *value, floor int) (b lookBack) {
 			return b
 		case a.marks[i-1].date:
 			i--
-		case t != nil && v.Shape != Ratio && a.isQuotient(t) && b.near.Empty():
-			b.near, b.adjacent = name{Range: a.nameEndingAt(floor, i).Range}, !parted
+		case t != nil && v.Shape != Ratio && a.isQuotient(t):
+			if b.near.Empty() {
+				b.near, b.adjacent = a.nameEndingAt(floor, i), !parted
+			}
+			b.near.term = nil
 			return b
 		case t != nil && (t.test() != nil || t.drug() != nil || t.testFor(v.Quantity) != nil) && (bridge >= t.From || i-bridge < t.To-t.From):
 			found := name{a.nameEndingAt(floor, i).Join(t.Range), t}
@@ -184,12 +197,18 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 		a.recordDose(v, b)
 		return
 	}
+	if a.cueBefore(s.From, v.From, cueChange) < v.From && (b.near.term.first(vocab.Finding) == nil || !b.adjacent) {
+		return
+	}
 	if strings.Contains(v.UnitName, "g/kg") {
 		return // a dose by weight, of a drug that the vocabulary lacks
 	}
 	test := b.far.term.testFor(v.Quantity)
 	if test == nil && b.adjacent && b.far.Range == b.near.Range || test == nil && v.UnitName != "" && isConcentration(v.UnitName) {
 		test = a.unlikelyTest(b.far.term, v)
+	}
+	if v.role != roleResult {
+		return
 	}
 	if test != nil && !b.adjacent && v.UnitName == "" && !b.linked || test != nil && b.far.Range != b.near.Range && !a.reaches(b, v, test) {
 		test = nil
@@ -259,11 +278,28 @@ func (a *Analysis) unlikelyTest(t *term, v *value) *vocab.Concept {
 	if test == nil {
 		return nil
 	}
+	if isDoseUnit(v.UnitName) || dimension(v.UnitName).base == "mol" || dimension(v.UnitName).base == "eq" {
+		// "Hb 9 g" is a result with half its unit; "potassium 40 mmol" is a dose.
+		given := a.hasCue(Range{max(0, t.From-2), min(len(a.Words), v.To+2)}, cueDrugGiven)
+		numerator, _, _ := strings.Cut(dimension(scaleUnit(test)).base, "/")
+		bare := Quantity{First: v.First, Other: v.Other}
+		if test.Scale != nil && (given || !bare.Plausible(test.Scale) || numerator == "") {
+			v.role = roleReference
+			return nil
+		}
+	}
 	measuresSomethingSeen := dimension(v.UnitName).base == "m" && (test.Scale == nil || dimension(test.Scale.Unit).base != "m")
 	if measuresSomethingSeen && (test.Scale == nil || len(test.Sites) > 0) || test.Scale != nil && v.UnitName == "" && a.countsSomething(v) {
 		return nil
 	}
 	return test
+}
+
+func scaleUnit(test *vocab.Concept) string {
+	if test.Scale == nil {
+		return ""
+	}
+	return test.Scale.Unit
 }
 
 // countsSomething reports whether a bare whole number is followed by its own noun: "10 sessions".
@@ -281,7 +317,7 @@ func (a *Analysis) reaches(b lookBack, v *value, test *vocab.Concept) bool {
 	if b.far.term.allWeak() && v.UnitName == "" || a.Words[b.near.To-1].capitals > 1 && a.Words[b.near.To-1].is&cueOrdinary == 0 && v.UnitName == "" {
 		return false
 	}
-	return v.plausibleFor(test.Scale) || test.Scale == nil && isConcentration(v.UnitName)
+	return v.Plausible(test.Scale) || test.Scale == nil && isConcentration(v.UnitName)
 }
 
 func isConcentration(unit string) bool { return strings.HasSuffix(dimension(unit).base, "/l") }
@@ -317,7 +353,7 @@ func (a *Analysis) impliedTest(v *value) *vocab.Concept {
 	if v.Shape == Ratio {
 		unit = ratioOf(unit)
 	}
-	if test := a.language.impliedByUnit[unit]; test != nil && v.plausibleFor(test.Scale) {
+	if test := a.language.impliedByUnit[unit]; test != nil && v.Plausible(test.Scale) {
 		return test
 	}
 	return nil
@@ -338,11 +374,11 @@ func (a *Analysis) repeats(v *value, b lookBack) bool {
 		return convertible && (before.Test != nil || sequence) && (sequence || b.near.Empty() || v.UnitName != "%")
 	}
 	if before.Test != nil && before.Test.Scale != nil && v.UnitName != "" {
-		return v.plausibleFor(before.Test.Scale) && b.near.Empty()
+		return v.Plausible(before.Test.Scale) && b.near.Empty()
 	}
 	const sameOrder = 10
 	similar := v.First < sameOrder*before.First && before.First < sameOrder*v.First && v.Shape == before.Shape
-	listed := before.Test != nil && a.skip(b.previous.To+a.countSymbol(b.previous.To, ','), v.From, cueAnd) == v.From && b.previous.To < v.From
+	listed := before.Test != nil && a.skip(b.previous.To+a.countSymbol(b.previous.To, ','), v.From, cueAnd|cueLink|cueAdverb) == v.From && b.previous.To < v.From
 	return (sequence || listed || v.UnitName != "") && similar && b.near.Empty() && (v.UnitName != "" || v.To == len(a.Words) || !a.isContent(v.To))
 }
 

@@ -55,14 +55,19 @@ func (t *term) testFor(q Quantity) *vocab.Concept {
 	}
 	for _, weak := range [...]bool{false, true} {
 		for _, m := range t.meanings {
-			if m.weak == weak && q.plausibleFor(m.concept.Scale) {
+			if m.weak == weak && q.Plausible(m.concept.Scale) {
 				return m.concept
 			}
 		}
 	}
 	for _, m := range t.meanings {
+		if scale := m.concept.Scale; scale != nil && q.UnitName == "" && q.First > 100 && q.BareUnit(scale.Unit, scale) != "" {
+			return m.concept // "WBC 7800", in another of the test's units
+		}
+	}
+	for _, m := range t.meanings {
 		for _, reading := range m.concept.Readings {
-			if !m.weak && q.plausibleFor(reading.Test.Scale) {
+			if !m.weak && q.Plausible(reading.Test.Scale) {
 				return reading.Test
 			}
 		}

@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"strings"
+
 	"casebook"
 	"casebook/text"
 	"casebook/vocab"
@@ -51,6 +53,8 @@ func (a *Analysis) findScopes() {
 		if flag := sectionFlags[s.Section]; flag != 0 {
 			a.cover(s.Range, flag, Range{})
 		}
+		a.coverDated(s.Range)
+		hasBoxes := a.readTemplate(s.Range)
 		for i := s.From; i < s.To; i++ {
 			if a.Words[i].denied {
 				a.cover(a.nextName(i, s.To), flagNegated, Range{i, i + 1})
@@ -62,7 +66,7 @@ func (a *Analysis) findScopes() {
 			if t := a.termAt(i); t != nil && (t.From < i || t.To > m.end) && !t.allWeak() {
 				continue // "non-Hodgkin lymphoma"
 			}
-			if m.cues&cuePseudo == 0 {
+			if m.cues&cuePseudo == 0 && (!hasBoxes || m.cues&cueNegateAnswer == 0) {
 				a.applyCue(Range{i, m.end}, m.cues, n)
 			}
 			i = m.end - 1
@@ -90,6 +94,10 @@ func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
 		a.cover(a.scopeAfter(at.To, a.Segment(at).To, reachPhrase, true), flagPast|flagFormer, Range{})
 		return
 	}
+	if cues&(cueHypothesisBefore|cueHypothesisAfter) != 0 && a.cueAt(at.From, at.To, cues).value == "word" {
+		a.coverNeighbour(at, cues&cueHypothesisBefore != 0, s)
+		return
+	}
 	covered := flags(0)
 	for _, rule := range scopeRules {
 		forward, backward := cues&rule.before != 0, cues&rule.after != 0
@@ -103,7 +111,8 @@ func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
 		case covered&rule.flag != 0:
 		case forward:
 			covered |= rule.flag
-			scope := a.scopeAfter(at.To, a.listLimit(at, sentence), rule.reach, rule.flag == flagNegated)
+			a.coverBullets(at, rule.flag, sentence)
+			scope := a.scopeAfter(at.To, s.To, rule.reach, rule.flag == flagNegated)
 			if rule.flag == flagNegated {
 				scope.From = at.From + 1 // "not preceded by" denies a prodrome too
 			}
@@ -115,28 +124,36 @@ func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
 	}
 }
 
-// listLimit lets "Denies:" at the end of a line govern the bullets below it.
-func (a *Analysis) listLimit(at Range, sentence int) int {
-	limit := a.Sentences[sentence].To
-	if a.symbolAt(at.To) == ':' && at.To+1 == limit {
-		for _, s := range a.Sentences[sentence+1:] {
-			if a.Tokens[s.From].Kind != text.Symbol || a.Tokens[s.From].Gap != text.Line {
-				break
-			}
-			a.cover(s.Range, a.flagOfCue(at), at)
+// coverDated puts "pneumonia in 2015" in the past: nobody dates the present episode by its year alone.
+func (a *Analysis) coverDated(s Range) {
+	for _, date := range overlapping(a.Dates, s, func(d *Date) Range { return d.Range }) {
+		if len(date.ISO) == len("2015") && date.From > s.From+1 && !strings.HasPrefix(a.Doc.Meta[casebook.MetaDate], date.ISO) && !a.hasCue(s, cueCurrent) {
+			a.cover(a.Segment(date.Range), flagPast, Range{})
 		}
 	}
-	return limit
 }
 
-func (a *Analysis) flagOfCue(at Range) flags {
-	cues := a.cueAt(at.From, at.To, cueQualifiers).cues
-	for _, rule := range scopeRules {
-		if cues&rule.before != 0 {
-			return rule.flag
-		}
+// coverNeighbour marks the one name beside a word such as "clinic" or "prophylaxis" as no finding.
+func (a *Analysis) coverNeighbour(at Range, follows bool, s Range) {
+	if follows {
+		a.cover(a.nextName(a.skip(at.To, s.To, cueArticle), s.To), flagHypothetical, at)
+	} else if at.From > s.From && a.termAt(at.From-1) != nil {
+		a.cover(a.termAt(at.From-1).Range, flagHypothetical, at)
 	}
-	return 0
+}
+
+// coverBullets lets "Denies the following:" at the end of a line govern the bullets below it.
+func (a *Analysis) coverBullets(cue Range, flag flags, sentence int) {
+	const longestLeadIn = 4
+	if end := a.Sentences[sentence].To; a.symbolAt(end-1) != ':' || end-cue.To > longestLeadIn {
+		return
+	}
+	for _, s := range a.Sentences[sentence+1:] {
+		if a.Tokens[s.From].Kind != text.Symbol || a.Tokens[s.From].Gap != text.Line {
+			break
+		}
+		a.cover(s.Range, flag, cue)
+	}
 }
 
 // answersNo handles "fever: no" and "thyreopatie 0", and reports whether the cue was such an answer.

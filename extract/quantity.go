@@ -63,8 +63,8 @@ func (q Quantity) InScale(x float64, scale *vocab.Scale) (float64, bool) {
 	return x, ok && scale.Limits.Level(x) == vocab.Normal
 }
 
-// plausibleFor reports whether the quantity is a possible result on a scale.
-func (q Quantity) plausibleFor(scale *vocab.Scale) bool {
+// Plausible reports whether the quantity is a possible result on a scale.
+func (q Quantity) Plausible(scale *vocab.Scale) bool {
 	_, ok := q.InScale(q.First, scale)
 	if !ok && q.Other != 0 {
 		_, ok = q.InScale(q.Other, scale)

@@ -103,7 +103,7 @@ func isNormalState(c *vocab.Concept) bool {
 }
 
 func (a *Analysis) nextName(from, limit int) Range {
-	i := from + a.countSymbol(from, '-')
+	i := from + a.countSymbol(from, '-') + a.countSymbol(from, '\'')
 	if i >= limit {
 		return Range{from, from}
 	}

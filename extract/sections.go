@@ -74,20 +74,25 @@ func (a *Analysis) heading(s Range) (kind string, content int) {
 
 // findSections gives each sentence the section of the heading above it.
 func (a *Analysis) findSections() {
-	section, opener, ownLine := "", 0, false
+	section, last, opener, ownLine := "", "", 0, false
 	for n := range a.Sentences {
 		s := &a.Sentences[n]
 		kind, content := a.heading(s.Range)
+		if kind == "therapy" { // the home therapy if it comes with the history, else this episode's
+			if kind = SectionTreatment; last == SectionHistory || last == SectionAllergy || last == SectionFamily {
+				kind = SectionMedication
+			}
+		}
 		switch gap := a.Tokens[s.From].Gap; {
 		case kind != "" && !a.isLabel:
-			section, opener = kind, n
+			section, last, opener = kind, kind, n
 			ownLine = content == s.To && (s.To == len(a.Tokens) || a.Tokens[s.To].Gap >= text.Line)
 			s.Heading = Range{s.From, content}
 		case ownLine && n == opener+1:
 		case gap == text.Paragraph, gap == text.Line && !ownLine && a.Words[s.From].symbol == 0:
 			section = ""
 		case a.leavesSection(section, s.Range, ownLine):
-			section = ""
+			section, last = "", ""
 		}
 		s.Section = section
 	}

@@ -22,15 +22,22 @@ func (a *Analysis) supports(n int, c *vocab.Concept) bool {
 		dosed := t.To < s.To && a.valueAt(t.To) != nil && isDoseUnit(a.valueAt(t.To).UnitName)
 		return dosed || a.Words[t.From].initial && t.From > s.From && (flags&(flagHome|flagGiven) != 0 || a.hasNeighbour(n, vocab.Drug))
 	case c.Kind == vocab.Test:
-		return c.Scale == nil && a.Words[t.From].capitals > 1 && len(t.meanings) == 1 && t.To < s.To && (a.symbolAt(t.To) == ':' || a.Words[t.To].is&cueReport != 0)
+		return c.Scale == nil && a.Words[t.From].capitals > 1 && t.To < s.To && !t.isAmbiguous(c) &&
+			(a.termAt(t.To).first(vocab.Site) != nil || a.symbolAt(t.To) == ':' || a.Words[t.To].is&cueReport != 0)
 	case c.Kind == vocab.Procedure && a.hasFlowNear(t.Range, s.Range):
 		return true
-	case len(t.meanings) > 1 || a.symbolAt(t.To) == ':' || len(a.Words[t.From].Fold) == 1:
+	case t.isAmbiguous(c) || a.symbolAt(t.To) == ':' || len(a.Words[t.From].Fold) == 1:
 		return false
 	case a.Words[t.From].capitals > 1:
-		return s.Section == SectionHistory || s.Section == SectionDiagnosis || flags&(flagPast|flagNegated|flagHedged) != 0 || a.hasNeighbour(n, vocab.Disease)
+		return s.Section == SectionHistory || s.Section == SectionDiagnosis || flags&(flagPast|flagNegated|flagHedged) != 0 || a.hasNeighbour(n, vocab.Disease) ||
+			c.Kind.IsCondition() && a.readsAsFinding(n, c, s.Range)
 	}
 	return c.Kind.IsCondition() && a.readsAsFinding(n, c, s.Range)
+}
+
+// isAmbiguous reports whether the term has a rival for the meaning c. A test that found no value is none.
+func (t *term) isAmbiguous(c *vocab.Concept) bool {
+	return t.find(func(m meaning) bool { return m.concept != c && m.concept.Scale == nil }) != nil
 }
 
 func isDoseUnit(unit string) bool {
@@ -55,7 +62,7 @@ func (a *Analysis) readsAsFinding(n int, c *vocab.Concept, s Range) bool {
 		return true
 	}
 	name := a.nameEndingAt(s.From, t.To).Join(a.nameStartingAt(t.From, s.To).Range)
-	if a.language.adjectiveFirst && a.HeadOf(name).From != t.To-1 {
+	if a.language.adjectiveFirst && a.Words[t.From].capitals < 2 && a.HeadOf(name).From != t.To-1 {
 		return false // "cold agglutinins"
 	}
 	if slices.ContainsFunc(a.ModifiersIn(name), func(m Mention) bool { return m.Concept.IsA(a.language.side) }) {

@@ -62,6 +62,7 @@ type termLoader struct {
 	tokens    []text.Token
 	path      []*Word
 	borrowing bool
+	ownStems  int32 // how many stems the language has before it borrows
 }
 
 func (l *language) indexTerms(v *vocab.Vocabulary) {
@@ -82,23 +83,35 @@ func (l *language) indexTerms(v *vocab.Vocabulary) {
 	loader.borrow(v)
 }
 
-// borrow adds, as weak terms, other languages' brand names and short forms of
-// tests where the language has no such word: notes keep them when they are
+// borrow adds, as weak terms, other languages' brand names and short forms:
+// notes keep them when they are
 // translated, and patients bring their drugs from abroad.
 func (l *termLoader) borrow(v *vocab.Vocabulary) {
-	l.borrowing = true
+	l.borrowing, l.ownStems = true, int32(len(l.terms.stemIDs))
 	for _, code := range l.pack.List("borrows") {
 		for term := range v.Terms(code) {
-			kind := term.Concept.Kind
-			if code == l.pack.Code || term.Weak || kind != vocab.Drug && kind != vocab.Test || term.Text[0] > 'Z' || strings.Contains(term.Text, " ") {
-				continue
-			}
-			isShortForm := term.Text == strings.ToUpper(term.Text)
-			if term.Weak = true; isShortForm == (kind == vocab.Test) && len(term.Text) > 1 && l.words[term.Text] == nil && l.words[strings.ToLower(term.Text)] == nil {
+			if code != l.pack.Code && l.lends(term) {
+				term.Weak = true
 				l.add(term)
 			}
 		}
 	}
+}
+
+func (l *termLoader) lends(term vocab.Term) bool {
+	if len(term.Text) < 2 || term.Text[0] > 'Z' || strings.Contains(term.Text, " ") {
+		return false
+	}
+	isShortForm := term.Text == strings.ToUpper(term.Text)
+	if term.Concept.Scale != nil {
+		return isShortForm // only a plausible value will confirm it
+	}
+	own := l.words[term.Text]
+	if own == nil {
+		own = l.words[strings.ToLower(term.Text)]
+	}
+	isOwn := own != nil && own.stemID <= l.ownStems
+	return !term.Weak && !isOwn && (isShortForm && term.Concept.Kind != vocab.Site && term.Concept.Kind != vocab.Modifier || term.Concept.Kind == vocab.Drug)
 }
 
 func (l *termLoader) word(written string) *Word {

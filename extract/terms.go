@@ -120,7 +120,9 @@ func (a *Analysis) termEndingIn(node int32, r Range, last *Word) term {
 	t, start := term{Range: r}, len(a.meanings)
 	for _, s := range senses {
 		fits, weak := !exact || s.last.Fold == last.Fold, s.weak
-		if s.abbreviation {
+		if len(last.Fold) <= 4 && len(s.last.Fold) > len(last.Fold)+1 && r.To == r.From+1 {
+			fits = false // so short a word is no inflection of a longer term: "man" and "mania"
+		} else if s.abbreviation {
 			var sure bool
 			fits, sure = a.fitsAbbreviation(r.From, last, s.last)
 			weak = weak || !sure

@@ -153,7 +153,7 @@ func (a *Analysis) isThousandsGroup(i int) bool {
 }
 
 func (a *Analysis) readComparator(v *value, floor int) {
-	if from := a.cueBefore(floor, v.From, cueComparator); from < v.From {
+	if from := a.cueBefore(floor, v.From, cueComparator); from < v.From && (!a.Words[from].initial || a.termAt(from).quantitative() == nil) {
 		v.From, v.Comparator = from, a.cueAt(from, v.From, cueComparator).value
 	}
 }

@@ -60,7 +60,8 @@ func TestAccuracy(t *testing.T) {
 		{"e3c-crf", crf, score.E3C, 0.75},
 		{"e3c-results it", []string{"data/e3c-results/it"}, score.Strict, 0.60},
 		{"e3c-results es", []string{"data/e3c-results/es"}, score.Strict, 0.60},
-		{"emergency notes", []string{"data/dyspnea"}, score.CL4Health, 0.90},
+		{"emergency", []string{"data/dyspnea"}, score.CL4Health, 0.90},
+		{"emergency-blind", []string{"data/dyspnea"}, score.CL4Health, 0.80},
 	} {
 		t.Run(set.name, func(t *testing.T) {
 			for _, engine := range []fill.Engine{fill.BuiltIn, fill.Baseline} {
@@ -69,7 +70,7 @@ func TestAccuracy(t *testing.T) {
 					folder := shareddata.Path(t, name)
 					form := filepath.Join(folder, "form.json")
 					if set.scheme == score.CL4Health {
-						folder = filepath.Join("testdata", "emergency")
+						folder = filepath.Join("testdata", set.name)
 					}
 					groups = append(groups, fillGroup(t, form, folder, engine))
 				}

@@ -160,9 +160,12 @@ func (s *search) chooseByName(q *question) (found []candidate) {
 			// A history of hypertension is not today's blood pressure.
 			stale := isState && seen.concept != nil && seen.concept.Kind == vocab.Disease && (seen.Past || seen.Chronic) ||
 				isState && (seen.Past || seen.Ended) && s.isVitalSign(q.targets[0].anchor.concepts[0])
+			stale = stale || seen.Ended && (q.asks&asksCurrent != 0 || seen.concept != nil && seen.concept.Kind == vocab.Drug)
 			if seen.asserted() && !stale && !s.namesOtherOption(q, o, &seen) {
 				c := s.quoteSighting(o.Code, &seen)
-				c.firm = true
+				if c.firm = !seen.Past; seen.Past {
+					c.rank = min(c.rank, rankHedged) // this episode's answer comes first
+				}
 				if isState && s.isVitalSign(q.targets[0].anchor.concepts[0]) && q.targets[0].anchor.concepts[0].Scale != nil && !s.isObserved(&seen) {
 					c.rank, c.firm = min(c.rank, rankHedged), false
 				}

@@ -132,6 +132,7 @@ func (fr *formReader) readPlain(item *casebook.Item, read map[string]*question) 
 	}
 	q := *shared
 	worded.Type, worded.Label, worded.Options = q.item.Type, item.Label, item.Options
+	worded.Pick = cmp.Or(item.Pick, impliedPicks[q.asks&asksPick])
 	q.item, q.options = &worded, slices.Clone(q.options)
 	return &q
 }

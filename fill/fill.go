@@ -146,7 +146,7 @@ func (f *Filler) readBuiltIn(doc *casebook.Document) (found findings, err error)
 		case casebook.Diagnosis:
 			found.add(i, s.answerDiagnosis(q))
 		case casebook.Result:
-			found.add(i, results[q])
+			found.add(i, s.answerResult(q, results[q]))
 		case casebook.Number:
 			found.add(i, s.answerNumber(q))
 		case casebook.Date:

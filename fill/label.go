@@ -9,7 +9,7 @@ import (
 )
 
 // asks are the ways in which a label's wording changes its question.
-type asks uint16
+type asks uint32
 
 const (
 	asksFamily asks = 1 << iota
@@ -22,6 +22,8 @@ const (
 	asksExamples
 	asksDisease
 	asksTreatment
+	asksPast
+	asksFindings
 	asksFirst
 	asksLast
 	asksHighest
@@ -36,6 +38,7 @@ var wordingLists = map[string]asks{
 	"label.family": asksFamily, "label.given": asksGiven, "label.usual": asksUsual, "label.current": asksCurrent,
 	"label.abnormal": asksAbnormal, "label.duration": asksDuration, "label.none": asksNone,
 	"label.examples": asksExamples, "label.disease": asksDisease, "label.treatment": asksTreatment, "label.filler": asksNothing,
+	"label.past": asksPast, "label.findings": asksFindings,
 	"label.first": asksFirst, "label.last": asksLast, "label.highest": asksHighest, "label.lowest": asksLowest,
 }
 

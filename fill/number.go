@@ -1,6 +1,7 @@
 package fill
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -30,7 +31,10 @@ func (s *search) answerNumber(q *question) (found []candidate) {
 			if test != m.Test {
 				c.scaled = quantity.First
 			}
-			found = append(found, numberCandidate(c, q, quantity, test))
+			if c = numberCandidate(c, q, quantity, test); q.item.Pick == "" && s.Qualify(m.Value).Former {
+				c.rank, c.firm = rankHedged, false // "8.4% last year, now 7.1%"
+			}
+			found = append(found, c)
 		}
 	}
 	if len(found) > 0 {
@@ -106,14 +110,14 @@ func inUnit(v extract.Quantity, unit string, test *vocab.Concept) (x float64, re
 		return 0, notOneNumber
 	case v.Other != 0:
 		return 0, twoReadings
+	case v.UnitName == "" && scale != nil && scale.Unit != "" && v.BareUnit(cmp.Or(unit, scale.Unit), scale) == "" && (unit != "" || !v.Plausible(scale)):
+		return 0, unknownUnit
 	case unit == "" || v.UnitName == unit:
 		return v.First, ""
 	}
 	from := v.UnitName
 	if from == "" {
-		if from = v.BareUnit(unit, scale); from == "" {
-			return 0, unknownUnit
-		}
+		from = v.BareUnit(unit, scale)
 	}
 	x, ok := extract.Convert(v.First, from, unit, scale)
 	if !ok {

@@ -24,9 +24,8 @@ type question struct {
 
 func (r *reader) readItem(item *casebook.Item) *question {
 	q := &question{item: item, label: r.readLabel(item.Label, item.Type)}
-	if pick := impliedPicks[q.asks&asksPick]; pick != "" && item.Pick == "" {
-		picking := *item
-		picking.Pick, q.item = pick, &picking
+	if q.asks&asksPick != 0 {
+		q.asks &^= asksUsual // "on admission" is about a result here, not a drug
 	}
 	q.wordings = append(q.wordings, q.literal)
 	for _, a := range r.analyses(item.Label) {

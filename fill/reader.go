@@ -22,8 +22,8 @@ type reader struct {
 
 // landmarks are the concepts of the lexicon that have rules of their own.
 type landmarks struct {
-	disorder, drug, recent, acute, chronic, brief, prolonged, person                      *vocab.Concept
-	pressure, systolic, diastolic, vitalSign, diagnosed, blood, specimen, discharge, side *vocab.Concept
+	disorder, drug, recent, acute, chronic, brief, prolonged, person                                 *vocab.Concept
+	pressure, systolic, diastolic, vitalSign, diagnosed, blood, specimen, discharge, admission, side *vocab.Concept
 }
 
 func findLandmarks(v *vocab.Vocabulary) *landmarks {
@@ -31,7 +31,8 @@ func findLandmarks(v *vocab.Vocabulary) *landmarks {
 		disorder: v.Concept("disorder"), drug: v.Concept("drug"), recent: v.Concept("recent"), acute: v.Concept("acute"),
 		chronic: v.Concept("chronic"), brief: v.Concept("brief"), prolonged: v.Concept("prolonged"),
 		person: v.Concept("person"), vitalSign: v.Concept("vital-sign"), diagnosed: v.Concept("diagnosed"),
-		blood: v.Concept("blood"), specimen: v.Concept("specimen"), discharge: v.Concept("discharge"), side: v.Concept("side"), pressure: v.Concept("blood-pressure"),
+		blood: v.Concept("blood"), specimen: v.Concept("specimen"), discharge: v.Concept("discharge"), side: v.Concept("side"),
+		admission: v.Concept("admission"), pressure: v.Concept("blood-pressure"),
 		systolic: v.Concept("systolic-blood-pressure"), diastolic: v.Concept("diastolic-blood-pressure"),
 	}
 }

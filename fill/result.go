@@ -54,6 +54,14 @@ func (x *resultIndex) add(q *question) {
 	}
 }
 
+// answerResult returns the item's measurements or, if it asks for findings and has none, what its examination showed.
+func (s *search) answerResult(q *question, dealt []candidate) []candidate {
+	if len(dealt) == 0 && q.asks&asksFindings != 0 && q.isAboutTest() {
+		return s.answerText(q)
+	}
+	return dealt
+}
+
 // dealResults gives each measurement to the items of type result that claim it best.
 func (s *search) dealResults() map[*question][]candidate {
 	if s.results.byConcept == nil {
@@ -182,7 +190,19 @@ func (s *search) claimOf(q *question, m *extract.Measurement) (best claim) {
 }
 
 func (s *search) isAtDischarge(m *extract.Measurement) bool {
-	return slices.ContainsFunc(s.ModifiersIn(s.Clause(m.Value)), func(when extract.Mention) bool { return when.Concept == s.known.discharge })
+	return s.timeOf(m) == s.known.discharge
+}
+
+// timeOf returns admission or discharge if one is named with a result or, failing that, before it in its clause.
+func (s *search) timeOf(m *extract.Measurement) *vocab.Concept {
+	for _, r := range [...]extract.Range{s.Segment(m.Value), {From: s.Clause(m.Value).From, To: m.Value.From}} {
+		for _, when := range slices.Backward(s.ModifiersIn(r)) {
+			if when.Concept == s.known.discharge || when.Concept == s.known.admission {
+				return when.Concept
+			}
+		}
+	}
+	return nil
 }
 
 // isOfOtherSpecimen keeps the sodium in urine or the glucose in spinal fluid out of an item for the test in blood.
@@ -204,7 +224,7 @@ func (s *search) isOfOtherSpecimen(q *question, m *extract.Measurement) bool {
 // namesOtherTest reports whether the item's words are part of the name of a
 // different test, as "haemoglobin" is of "glycated haemoglobin".
 func (s *search) namesOtherTest(q *question, m *extract.Measurement, words extract.Range) bool {
-	if m.Term.Empty() || words == m.Term && (m.Shape == extract.Worded || m.Test == nil) || m.Test == nil && !words.Overlaps(m.Term) {
+	if m.Term.Empty() && (m.Test != nil || m.Shape == extract.Worded || words == m.Name) || words == m.Term && (m.Shape == extract.Worded || m.Test == nil) || m.Test == nil && !m.Term.Empty() && !words.Overlaps(m.Term) {
 		return false
 	}
 	known := false
@@ -237,6 +257,9 @@ func (q *question) allWordings() []part {
 func (s *search) hasParts(t *target, m *extract.Measurement) bool {
 	seen := sighting{Range: m.Name, concept: m.Test, target: t}
 	return !slices.ContainsFunc(t.others, func(p part) bool {
+		if p.is(s.known.discharge) || p.is(s.known.admission) {
+			return !p.is(s.timeOf(m))
+		}
 		p.circumstance = p.circumstance || p.kind() == vocab.Modifier
 		_, found := s.findPart(p, &seen)
 		return found != partFound

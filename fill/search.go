@@ -95,7 +95,7 @@ func (s *search) findConcept(m *extract.Mention) {
 		over.concept, over.Past, over.Former, over.Ended = former, true, true, true
 		s.findUnder(former, over)
 	}
-	if m.Concept.Kind == vocab.Test && !s.testedPositive(m.Range) || m.Given || m.Ended {
+	if m.Concept.Kind == vocab.Test && !s.testedPositive(m.Range) || m.Given || m.Ended || len(m.Concept.Implies) > 0 && s.HasStatedPurpose(m.Range) {
 		return
 	}
 	for _, implied := range m.Concept.Implies {

@@ -14,7 +14,7 @@ func (s *search) answerYesNo(q *question) []candidate {
 	}
 	var found []candidate
 	for _, seen := range s.relevant(q, q.query) {
-		if c, ok := s.presence(q, &seen); ok {
+		if c, ok := s.presence(q, &seen); ok && !s.isDismissed(&seen) {
 			found = append(found, c)
 		}
 	}
@@ -53,6 +53,17 @@ func (s *search) presence(q *question, seen *sighting) (candidate, bool) {
 		c.set(casebook.AttrTime, casebook.Past)
 	}
 	return c, true
+}
+
+// isDismissed reports whether a suspicion is later denied under a shorter name: "suspected pulmonary embolism ... embolism excluded".
+func (s *search) isDismissed(seen *sighting) bool {
+	if !seen.Hedged || seen.Negated || seen.concept == nil {
+		return false
+	}
+	const reach = 2000 // tokens
+	return slices.ContainsFunc(s.MentionsIn(extract.Range{From: seen.To, To: seen.To + reach}), func(m extract.Mention) bool {
+		return m.Negated && m.Concept != s.known.disorder && (m.Concept == seen.concept || slices.Contains(seen.concept.Parents, m.Concept))
+	})
 }
 
 // deniesWhole reports whether a denial is of the thing itself: "no vomiting"

@@ -51,6 +51,8 @@ type Concept struct {
 	// Covers is the site all of whose disorders belong to this category. It is not inherited.
 	Covers  *Concept
 	Chronic bool
+	// OnlyDiseases is set on a category that a symptom under it does not establish.
+	OnlyDiseases bool
 	// Implies are the conditions for which a drug, device or procedure is nearly always given.
 	Implies []*Concept
 	// Absent are the concepts that this one denies, as afebrile denies fever.

@@ -31,13 +31,13 @@ func parseFacts(cell string) ([]fact, error) {
 
 func (f fact) check() (err error) {
 	switch f.name {
-	case "chronic", "acute", "site", "covers", "implies", "absent", "denies", "former", "unit":
+	case "chronic", "acute", "diseases", "site", "covers", "implies", "absent", "denies", "former", "unit":
 	case "range", "limits":
 		_, err = parseInterval(f.value)
 	case "low", "normal", "high", "convert", "several":
 		_, _, err = f.nameAndNumber()
 	default:
-		err = fmt.Errorf("unknown fact (have absent, acute, chronic, convert, covers, denies, former, high, implies, limits, low, normal, range, several, site, unit)")
+		err = fmt.Errorf("unknown fact (have absent, acute, chronic, convert, covers, denies, diseases, former, high, implies, limits, low, normal, range, several, site, unit)")
 	}
 	return err
 }
@@ -72,6 +72,8 @@ func (f fact) apply(c *Concept, v *Vocabulary) {
 	switch f.name {
 	case "chronic":
 		c.Chronic = true
+	case "diseases":
+		c.OnlyDiseases = true
 	case "unit":
 		c.scale().Unit = f.value
 	case "range":
