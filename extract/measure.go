@@ -200,7 +200,7 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 	if a.cueBefore(s.From, v.From, cueChange) < v.From && (b.near.term.first(vocab.Finding) == nil || !b.adjacent) {
 		return
 	}
-	if strings.Contains(v.UnitName, "g/kg") {
+	if strings.Contains(v.UnitName, "g/kg") && b.far.term.first(vocab.Test) == nil {
 		return // a dose by weight, of a drug that the vocabulary lacks
 	}
 	test := b.far.term.testFor(v.Quantity)
@@ -233,7 +233,7 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 		}
 		a.record(name{Range: b.near.Range}, implied, v)
 	case b.adjacent && !b.near.Empty() && (v.UnitName != "" || b.linked && !a.countsSomething(v) || a.Words[b.near.To-1].capitals > 1 || a.Tokens[b.near.To-1].Kind != text.Word):
-		if a.sizeIf(v) != nil && b.near.term.first(vocab.Test) != nil && b.near.term.quantitative() == nil && b.near.term.To == b.near.To {
+		if a.sizeIf(v) != nil && b.near.term.first(vocab.Test) != nil && b.near.term.first(vocab.Test).Scale == nil && b.near.term.To == b.near.To {
 			return // the size of something that a scan showed
 		}
 		if b.near.term != nil && b.near.term.To < b.near.To {

@@ -114,7 +114,7 @@ func (a *Analysis) mayStartQuantity(i int) bool {
 	if t := a.termAt(i); t != nil && t.To-t.From > 1 {
 		return false
 	}
-	if a.glued(i) && a.symbolAt(i-1) == '/' && a.glued(i-1) || a.cueBefore(0, i, cueOrdinal) < i {
+	if a.glued(i) && a.symbolAt(i-1) == '/' && a.glued(i-1) || a.followsOrdinal(i-a.countSymbol(i-1, '+')) {
 		return false
 	}
 	before := i - 1
@@ -126,6 +126,8 @@ func (a *Analysis) mayStartQuantity(i int) bool {
 	}
 	return a.termAt(before).quantitative() != nil || a.termAt(before).drug() != nil || len(a.Words[before].Fold) > 5 && before == i-1
 }
+
+func (a *Analysis) followsOrdinal(i int) bool { return a.cueBefore(0, i, cueOrdinal) < i }
 
 // numberAt reads one number, in digits or in words, with spaces between its thousands.
 func (a *Analysis) numberAt(i, limit int) (x, other float64, end int, ok bool) {

@@ -179,7 +179,7 @@ func (fr *formReader) addContext(i int) {
 		}
 		return
 	}
-	if !shared && !frame.bare {
+	if !shared && (!frame.bare || item.Type == casebook.Result && item.When == nil && item.Group == "" && len(q.targets) > 0) {
 		return
 	}
 	clue, source := fr.subjectOf(i)

@@ -101,6 +101,9 @@ func (r *reader) takeApart(a *extract.Analysis) *labelReader {
 func (lr *labelReader) readAt(i int) int {
 	a, word := lr.a, lr.a.Words[i]
 	named := lr.namedAt(i)
+	if named.To > 0 && named.To < len(a.Tokens) && a.Tokens[named.To].Gap == text.NoGap && a.Tokens[named.To].Kind == text.Number {
+		named = piece{} // "Ca19" is no calcium
+	}
 	end, wording := lr.wordingAt(i)
 	switch {
 	case word.Fold == "(" || word.Fold == "[":

@@ -73,8 +73,14 @@ func newStemmer(p *Pack) (*stemmer, error) {
 		s.accented[norm.NFC.String(word)] = true
 	}
 	for _, entry := range p.Entries("stem.fixed") {
-		word := text.Fold(entry.Phrase)
-		s.fixed[word] = cmp.Or(s.reduce(text.Fold(entry.Value)), word+"=")
+		if word := text.Fold(entry.Phrase); entry.Value == "" {
+			s.fixed[word] = word + "="
+		}
+	}
+	for _, entry := range p.Entries("stem.fixed") {
+		if base := text.Fold(entry.Value); base != "" {
+			s.fixed[text.Fold(entry.Phrase)] = cmp.Or(s.fixed[base], s.reduce(base))
+		}
 	}
 	return s, nil
 }
