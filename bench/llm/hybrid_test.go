@@ -56,6 +56,8 @@ func visits(t testing.TB, engine fill.Engine) (all []visit) {
 		}
 		return llmtest.Reply{Text: `{"answers":[]}`}
 	})
+	// A server that is known not to cut prompts gets no calls to test that.
+	server.Serve("GET /v1/models", `{"data":[{"id":"silent","owned_by":"vllm","max_model_len":8192}]}`)
 	folders, err := formgen.GroupFolders(shareddata.Path(t, "data/e3c-crf"))
 	check(t, err)
 	for _, folder := range folders {
