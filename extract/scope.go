@@ -24,7 +24,7 @@ func (a *Analysis) scopeAfter(from, limit int, r reach, negating bool) Range {
 	depth, contents, joiner := 0, 0, 0
 	for i := from; i < limit; i++ {
 		w := a.Words[i]
-		if t := a.termAt(i); t != nil && t.To > i+1 && !(negating && a.startsResult(t, limit) && contents > 0) {
+		if t := a.termAt(i); t != nil && t.To > i+1 && (!negating || contents == 0 || !a.startsResult(t, limit)) {
 			i, contents = t.To-1, contents+1
 			continue
 		}
@@ -138,7 +138,7 @@ func (a *Analysis) listGoesOn(i, limit int, r reach, negating bool) bool {
 	if negating && a.cueAt(segment.To, limit, cueAffirm).found() {
 		return false
 	}
-	return r == reachList && !(negating && a.isStatement(segment)) && !a.cueAt(i, limit, cueScopeEnd).found()
+	return r == reachList && (!negating || !a.isStatement(segment)) && !a.cueAt(i, limit, cueScopeEnd).found()
 }
 
 func (a *Analysis) listEndsInOr(i, limit int) bool {

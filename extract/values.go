@@ -85,7 +85,8 @@ func (a *Analysis) quantityAt(i, floor, limit int) (v value) {
 	if !a.mayStartQuantity(i) {
 		return value{}
 	}
-	end, ok := 0, false
+	var end int
+	var ok bool
 	if v.First, v.Other, end, ok = a.numberAt(i, limit); !ok {
 		return value{}
 	}

@@ -101,10 +101,11 @@ func (s *search) chooseByDuration(q *question, choose func(sense, candidate)) {
 			continue
 		}
 		for _, m := range slices.Concat(s.ModifiersIn(s.withPredicate(s.Phrase(seen.Range))), s.ModifiersIn(s.Lasting(seen.Range))) {
-			if m.Concept == s.known.brief {
-				choose(senseShort, s.quote("", seen.extent.Join(m.Range), sureNarrower))
-			} else if m.Concept == s.known.prolonged {
-				choose(senseLong, s.quote("", seen.extent.Join(m.Range), sureNarrower))
+			switch c := s.quote("", seen.extent.Join(m.Range), sureNarrower); m.Concept {
+			case s.known.brief:
+				choose(senseShort, c)
+			case s.known.prolonged:
+				choose(senseLong, c)
 			}
 		}
 	}
@@ -160,7 +161,7 @@ func (s *search) chooseByName(q *question) (found []candidate) {
 			// A history of hypertension is not today's blood pressure.
 			stale := isState && seen.concept != nil && seen.concept.Kind == vocab.Disease && (seen.Past || seen.Chronic) ||
 				isState && (seen.Past || seen.Ended) && s.isVitalSign(q.targets[0].anchor.concepts[0])
-			stale = stale || seen.Ended && (q.asks&asksCurrent != 0 || seen.concept != nil && seen.concept.Kind == vocab.Drug)
+			stale = stale || seen.Ended && q.asks&(asksCurrent|asksUsual) != 0
 			if seen.asserted() && !stale && !s.namesOtherOption(q, o, &seen) {
 				c := s.quoteSighting(o.Code, &seen)
 				if c.firm = !seen.Past; seen.Past {

@@ -192,7 +192,8 @@ func (lr *labelReader) targetOf(group []piece, itemType casebook.ItemType) (t ta
 		lr.asks |= asksAbnormal // "ECG abnormalities"
 	}
 	for i, p := range group {
-		if i != head && !p.is(lr.known.disorder) && !(p.kind() != vocab.Site && !t.anchor.isLiteral() && p.covers(t.anchor.concepts[0])) {
+		redundant := p.is(lr.known.disorder) || p.kind() != vocab.Site && !t.anchor.isLiteral() && p.covers(t.anchor.concepts[0])
+		if i != head && !redundant {
 			p.circumstance = p.circumstance || p.attached && p.kind() == vocab.Modifier && !p.concepts[0].IsA(lr.known.side)
 			t.others = append(t.others, p.part)
 		}

@@ -46,7 +46,7 @@ func (s *search) durationNear(r extract.Range) *extract.Duration {
 	durationOf := func(i int) extract.Range { return s.Durations[i].Range }
 	for _, bounds := range [...]extract.Range{s.Lasting(r), {From: r.From - 2, To: r.From}} {
 		at := nearest(len(s.Durations), durationOf, extract.Range{From: bounds.From}, bounds)
-		if at >= 0 && s.SentenceAt(s.Durations[at].From) == s.SentenceAt(r.From) && s.Durations[at].Range.Join(r) != r {
+		if at >= 0 && s.SentenceAt(s.Durations[at].From) == s.SentenceAt(r.From) && s.Durations[at].Join(r) != r {
 			return &s.Durations[at]
 		}
 	}

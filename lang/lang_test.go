@@ -105,7 +105,10 @@ func TestAShortNoteTakesTheLanguageOfItsCorpus(t *testing.T) {
 			docs = append(docs, &casebook.Document{Text: text})
 		}
 		var got []string
-		for doc := range lang.BuiltIn().Assign(parallel.Values(docs), c.fallback) {
+		for doc, err := range lang.BuiltIn().Assign(parallel.Values(docs), c.fallback) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			got = append(got, doc.Lang)
 		}
 		if strings.Join(got, " ") != c.want {
