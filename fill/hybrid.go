@@ -19,7 +19,7 @@ func (m *modelReader) readHybrid(doc *casebook.Document) (findings, error) {
 	}
 	items, passages := m.doubts(ruled)
 	c := m.consult(doc)
-	c.analysis, c.found.questions = ruled.search.Analysis, ruled.questions
+	c.search, c.found.questions = ruled.search, ruled.questions
 	err = c.askItems(items, passages)
 	for item, candidates := range ruled.candidates {
 		_, doubtful := slices.BinarySearch(items, item)

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"casebook"
-	"casebook/extract"
 	"casebook/llm"
 )
 
@@ -86,8 +85,8 @@ func (f *Filler) Workers() int {
 type consultation struct {
 	*modelReader
 	doc *casebook.Document
-	// analysis is nil where there is none to be had or none is needed.
-	analysis *extract.Analysis
+	// search is the rules' reading of the note. It is nil without a language pack, and for the paper's protocol.
+	search   *search
 	quotes   *locator
 	found    findings
 	rejected int
@@ -103,14 +102,17 @@ func (m *modelReader) readAll(doc *casebook.Document) (findings, error) {
 	c := m.consult(doc)
 	// Numbers and dates are checked by the rules where the language has a pack, and more narrowly where not.
 	language := "en"
-	if a, err := m.analyzer.Analyze(doc); err == nil {
-		c.analysis, language = a, a.Lang
+	a, unread := m.analyzer.Analyze(doc)
+	if unread == nil {
+		language = a.Lang
 	}
 	p, err := m.plans[language]()
 	if err != nil {
 		return findings{}, err
 	}
-	c.found.questions = p.questions
+	if c.found.questions = p.questions; unread == nil {
+		c.search = p.search(a, nil)
+	}
 	return c.finish(c.askItems(m.open, c.wholeNote()))
 }
 
@@ -246,5 +248,12 @@ func (c *consultation) askBatch(items []int, part []llm.Passage, replyRoom int) 
 
 func (c *consultation) add(item int, found candidate) {
 	found.by, found.alternative = string(LLM), wholeItem
+	if c.form.Items[item].Repeats && len(found.detail.Evidence) > 0 {
+		if c.search != nil {
+			c.search.setObserved(&found)
+		} else { // the note's own date would be a guess
+			found.observed = &observed{written: found.detail.Evidence[0]}
+		}
+	}
 	c.found.add(item, []candidate{found})
 }

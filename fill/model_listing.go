@@ -29,8 +29,9 @@ const (
 // listItems names items by their labels where those are short, since ids often mean nothing to a model.
 func listItems(form *casebook.Form) []listing {
 	const longestKey, mostHints = 60, 6
-	names := make([]string, len(form.Items))
+	names, labels := make([]string, len(form.Items)), map[string]string{}
 	for i, item := range form.Items {
+		labels[item.ID] = item.Label
 		if names[i] = llm.OneLine(item.Label); len(names[i]) > longestKey {
 			names[i] = llm.OneLine(item.ID)
 		}
@@ -42,11 +43,11 @@ func listItems(form *casebook.Form) []listing {
 		if label := llm.OneLine(item.Label); names[i] != label {
 			l.line += ": " + label
 		}
-		labels := make([]string, len(item.Options))
+		options := make([]string, len(item.Options))
 		for n, option := range item.Options {
-			labels[n] = llm.OneLine(option.Label)
+			options[n] = llm.OneLine(option.Label)
 		}
-		l.options = distinct(labels, func(n int) string { return item.Options[n].Code })
+		l.options = distinct(options, func(n int) string { return item.Options[n].Code })
 		var remarks []string
 		remark := func(name string, terms []string) {
 			if len(terms) > 0 {
@@ -58,6 +59,7 @@ func listItems(form *casebook.Form) []listing {
 		if item.Type == casebook.Choice || item.Type == casebook.MultiChoice {
 			remark("options", withRanges(item, l.options))
 		}
+		remark("follows", labelsTested(item.When, labels))
 		if item.Note != "" {
 			remarks = append(remarks, llm.OneLine(item.Note))
 		}
@@ -67,6 +69,20 @@ func listItems(form *casebook.Form) []listing {
 		listings[i] = l
 	}
 	return listings
+}
+
+// labelsTested returns the labels of the items that a condition tests, without which "If yes, when?" means nothing.
+func labelsTested(c *casebook.Condition, labels map[string]string) (tested []string) {
+	if c == nil {
+		return nil
+	}
+	if label := labels[c.Item]; label != "" {
+		return []string{label}
+	}
+	for _, inner := range slices.Concat(c.All, c.Any) {
+		tested = append(tested, labelsTested(&inner, labels)...)
+	}
+	return slices.Compact(append(tested, labelsTested(c.Not, labels)...))
 }
 
 // distinct tells apart names that are alike: by a detail, and failing that by a number.

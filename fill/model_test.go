@@ -196,6 +196,34 @@ func TestHybridAsksOnlyAboutDoubts(t *testing.T) {
 	}
 }
 
+func TestAModelsAnswersMakeDatedRows(t *testing.T) {
+	day, weight := named("Date", casebook.Date), named("Weight", casebook.Number)
+	day.Group, day.Repeats, weight.Group, weight.Repeats = "vitals", true, "vitals", true
+	filler, _ := modelFiller(t, fill.LLM, llm.Config{}, func(llmtest.Call) llmtest.Reply {
+		return saying(said{"Weight", "weight 70 kg", "70 kg"}, said{"Weight", "weight 99 kg", "99 kg"}, said{"Weight", "weight 68 kg", "68 kg"})
+	}, day, weight)
+	note := &casebook.Document{ID: "n", Lang: "en", Text: "On 3 March 2024 weight 70 kg. Today weight 68 kg.", Meta: casebook.Meta{casebook.MetaDate: "2024-04-01"}}
+	lines, err := filler.Lines(casebook.Filled{ID: "n"}, []*casebook.Document{note})
+	var got []string
+	for _, line := range lines {
+		for _, answer := range line.Answers {
+			got = append(got, answer.Values...)
+		}
+	}
+	if err != nil || fmt.Sprint(got) != "[2024-03-03 70 2024-04-01 68]" || len(lines[0].Withheld) != 1 {
+		t.Errorf("%v in %+v: %v", got, lines, err)
+	}
+}
+
+func TestAFollowUpIsAskedWithItsSubject(t *testing.T) {
+	when := named("If yes, when?", casebook.Date)
+	when.When = &casebook.Condition{Any: []casebook.Condition{{Item: "stroke", Op: "=", Value: casebook.Yes}}}
+	filler, server := modelFiller(t, fill.LLM, llm.Config{}, func(llmtest.Call) llmtest.Reply { return saying() }, named("stroke", casebook.YesNo), when)
+	if modelOutcome(t, filler, "en", "Well."); !strings.Contains(server.Calls()[0].Question(), "- If yes, when? (follows up on stroke)") {
+		t.Errorf("asked %q", server.Calls()[0].Question())
+	}
+}
+
 func TestThePapersAnswersAreParsedStrictly(t *testing.T) {
 	const malformed = "withheld: " + fill.Malformed
 	for _, c := range []struct {

@@ -105,7 +105,7 @@ func withPresence(c candidate, item *casebook.Item, course string) candidate {
 
 // quantityAt reads the number at a place as the rules do, with the comparator and unit that a model may have left out.
 func (c *consultation) quantityAt(value llm.Passage) (extract.Quantity, *vocab.Concept, bool) {
-	a := c.analysis
+	a := c.search
 	if a == nil {
 		return c.quantityWithoutPack(value)
 	}
@@ -171,7 +171,7 @@ func (c *consultation) verifyDate(answer candidate, quote llm.Passage) candidate
 	}
 	answer.firm, answer.detail.Date = true, date
 	var known []extract.Date
-	if a := c.analysis; a != nil {
+	if a := c.search; a != nil {
 		r := a.TokensAt(quote.Start, quote.End)
 		known = slices.DeleteFunc(slices.Clone(a.Dates), func(d extract.Date) bool { return !d.Overlaps(r) })
 	}

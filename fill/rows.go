@@ -181,10 +181,15 @@ func splitRows(all *findings, event casebook.Event, docs []*casebook.Document) (
 		if q.rowDate {
 			dates[q.item.Group] = i + 1
 		}
-		for _, c := range all.candidates[i] {
-			groups[q.item.Group] = append(groups[q.item.Group], placed{i, c})
-		}
+		candidates := all.candidates[i]
 		delete(all.candidates, i)
+		for _, c := range candidates {
+			if len(c.detail.Evidence) == 0 { // what a model invented belongs to no row
+				all.add(i, []candidate{c})
+			} else {
+				groups[q.item.Group] = append(groups[q.item.Group], placed{i, c})
+			}
+		}
 	}
 	for group, candidates := range groups {
 		for n, o := range observations(all.questions, candidates, docs) {
