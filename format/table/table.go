@@ -154,7 +154,7 @@ func (r *Reader) Next() ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if allEmpty(cells) || slices.EqualFunc(cells, r.Header, equalTrimmed) {
+		if allEmpty(cells) || len(cells) == 1 && trim(cells[0]) == "```" || slices.EqualFunc(cells, r.Header, equalTrimmed) {
 			continue
 		}
 		if width := len(r.Header); len(cells) > width {
