@@ -23,6 +23,8 @@ type setting struct {
 	course string
 	// under is the kind of heading under which an answer must stand, if any.
 	under string
+	// leftovers is set on an item such as "Other symptoms", which takes only what no other item does.
+	leftovers bool
 	// rowDate is set on the item that takes the date of each row of a repeating instrument.
 	rowDate bool
 	// reasons and optionWords are parallel to the options of a bare item.
@@ -44,7 +46,10 @@ const (
 // mostContextWords keeps a note or a section that gives instructions from being taken for a subject.
 const mostContextWords = 6
 
-var nameWords = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\pL+`)
+var (
+	nameWords = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	someWord  = regexp.MustCompile(`[^\d_]{4}`)
+)
 
 // formReader understands each item from its label together with its options,
 // branching parent, field note, variable name and section.
@@ -179,6 +184,11 @@ func (fr *formReader) addContext(i int) {
 		}
 		return
 	}
+	if item.Label == item.ID && item.Group != "" && fr.conceptWords(strings.ReplaceAll(item.ID, "_", " ")) == "" && !someWord.MatchString(item.ID) {
+		q.idle, q.targets = true, nil // a field without a label, called b or aa_2
+		return
+	}
+	q.leftovers = frame.other && item.Group != "" && len(q.options) == 0
 	if !shared && (!frame.bare || item.Type == casebook.Result && item.When == nil && item.Group == "" && len(q.targets) > 0) {
 		return
 	}

@@ -15,9 +15,10 @@ type frame struct {
 	bare bool
 	// attribute, specify and observation are set if they have a word of the list of that name.
 	attribute, specify, observation bool
-	conditional                     bool
-	course                          string
-	asks                            asks
+	// conditional is set if they open with "if", and other if they have "other" before what they name.
+	conditional, other bool
+	course             string
+	asks               asks
 	// These are set if all of the words are a unit, a heading, a reason or a usual option.
 	unit, heading, reason string
 	sense                 sense
@@ -40,6 +41,7 @@ func (fr *formReader) frameOf(words string) frame {
 		}
 		best.unit, best.heading, best.reason = cmp.Or(earlier.unit, f.unit), cmp.Or(earlier.heading, f.heading), cmp.Or(earlier.reason, f.reason)
 		best.sense, best.conditional = cmp.Or(earlier.sense, f.sense), earlier.conditional || f.conditional
+		best.other = earlier.other || f.other
 	}
 	fr.frames[words] = best
 	return best
@@ -71,6 +73,9 @@ func (fr *formReader) readFrame(a *extract.Analysis) frame {
 		_, attribute := has("label.attribute")
 		_, specify := has("label.specify")
 		_, observation := has("label.observation")
+		if _, other := has("label.other"); other && f.bare {
+			f.other = true
+		}
 		f.asks, f.course = f.asks|asked, cmp.Or(f.course, course)
 		f.attribute, f.specify, f.observation = f.attribute || attribute, f.specify || specify, f.observation || observation
 		if end == 0 && a.Tokens[i].Kind != text.Symbol && !a.Words[i].IsGrammar() || lr.namedAt(i).To > max(end, i+1) {

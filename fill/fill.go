@@ -137,7 +137,7 @@ func (f *Filler) readBuiltIn(doc *casebook.Document) (found findings, err error)
 	results := s.dealResults()
 	found.questions, found.search = p.questions, s
 	for i, q := range p.questions {
-		if q.idle {
+		if s.passesOver(q) {
 			continue
 		}
 		switch q.item.Type {

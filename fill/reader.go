@@ -18,6 +18,7 @@ type reader struct {
 	languages []string
 	lists     map[[2]string]extract.Phrases // by language and name
 	known     *landmarks
+	analysed  map[string][]*extract.Analysis
 }
 
 // landmarks are the concepts of the lexicon that have rules of their own.
@@ -39,11 +40,18 @@ func findLandmarks(v *vocab.Vocabulary) *landmarks {
 
 // analyses returns a label as each language that it may be in reads it.
 func (r *reader) analyses(text string) (all []*extract.Analysis) {
+	if all, found := r.analysed[text]; found {
+		return all
+	}
 	for _, code := range r.languages {
 		if a, err := r.analyzer.AnalyzeLabel(text, code); err == nil {
 			all = append(all, a)
 		}
 	}
+	if r.analysed == nil {
+		r.analysed = map[string][]*extract.Analysis{}
+	}
+	r.analysed[text] = all
 	return all
 }
 
@@ -62,6 +70,7 @@ func (r *reader) orderLanguages(form *casebook.Form) {
 		}
 	}
 	slices.SortStableFunc(r.languages, func(x, y string) int { return unknown[x] - unknown[y] })
+	clear(r.analysed)
 }
 
 // readLabel understands a label in the first language that leaves the fewest of its words unknown.

@@ -85,6 +85,7 @@ func TestEachDrugHasItsOwnFields(t *testing.T) {
 		{"es", "Ha dejado de tomar topiramato por efectos secundarios.", stopped + "1"},
 		{"es", "Se suspende topiramato por ineficacia y propranolol por intolerancia.", stopped + "0 propranolol=1 propranolol_trat=0 propranolol_motivo=1"},
 		{"es", "Continúa con topiramato. Se suspende el tabaco.", "topiramato=1 topiramato_trat=1"},
+		{"es", "Serología (b): negativa.", ""},
 		{"es", "Si no mejora, valorar topiramato.", ""},
 		{"en", "We have stopped topiramate because it was not effective.", stopped + "0"},
 		{"en", "Topamax was discontinued last month due to side effects.", stopped + "1"},
@@ -117,6 +118,13 @@ func TestItemsTakeTheirMeaningFromTheForm(t *testing.T) {
 		if got := briefs(filler.Notes(notesOf("2024-01-01 " + c.note))); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
+	}
+}
+
+func TestOtherTakesOnlyWhatIsLeft(t *testing.T) {
+	filler := studyFiller(t, tableForm(t, "id,label,type,group\na,Cough,yesno,g\nb,Other symptoms,yesno,g\n"), fill.Study{})
+	if got := briefs(filler.Notes(notesOf("2024-01-01 She has a cough.", "2024-01-01 She has a cough and nausea."))); got != "a=yes\na=yes b=yes" {
+		t.Errorf("got %q", got)
 	}
 }
 

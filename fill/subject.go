@@ -26,14 +26,22 @@ func newNoteLists(pack *lang.Pack) noteLists {
 		extract.NewPhrases(pack, "article"), extract.NewPhrases(pack, "label.treatment")}
 }
 
+// passesOver reports whether the note cannot answer an item, which spares most of a large form.
+func (s *search) passesOver(q *question) bool {
+	return q.idle || q.confined && len(s.sightings[q.subjectQuery]) == 0
+}
+
 // applyContext revises the candidates of the items that depend on the form around them.
 func (s *search) applyContext(found *findings) {
 	for i, q := range s.questions {
+		if s.passesOver(q) || q.under == "" && len(q.subject) == 0 && !q.item.Repeats {
+			continue
+		}
 		candidates := found.candidates[i]
 		if q.under != "" {
 			candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return s.Sentences[s.SentenceAt(s.rangeOf(&c).From)].Section != q.under })
 		}
-		if len(q.subject) > 0 && !q.idle {
+		if len(q.subject) > 0 {
 			candidates = s.aboutSubject(q, candidates)
 		}
 		if q.item.Repeats {
@@ -43,6 +51,31 @@ func (s *search) applyContext(found *findings) {
 		}
 		delete(found.candidates, i)
 		found.add(i, candidates)
+	}
+	s.keepLeftovers(found)
+}
+
+// keepLeftovers drops, from items such as "Other symptoms", the words that answer another item.
+func (s *search) keepLeftovers(found *findings) {
+	var taken []bool // by token
+	for i, candidates := range found.candidates {
+		if !s.questions[i].leftovers {
+			continue
+		}
+		if taken == nil {
+			taken = make([]bool, len(s.Tokens))
+			for other, theirs := range found.candidates {
+				for k := 0; k < len(theirs) && !s.questions[other].leftovers; k++ {
+					for r := s.rangeOf(&theirs[k]); !r.Empty(); r.From++ {
+						taken[r.From] = true
+					}
+				}
+			}
+		}
+		found.candidates[i] = slices.DeleteFunc(candidates, func(c candidate) bool {
+			r := s.rangeOf(&c)
+			return slices.Contains(taken[r.From:max(r.From, r.To)], true)
+		})
 	}
 }
 

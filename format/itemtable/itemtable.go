@@ -28,7 +28,7 @@ var (
 	typeList string
 
 	types = sync.OnceValue(func() map[string]string { return field.Meanings(typeList) })
-	coded = regexp.MustCompile(`(?s)^\s*([\pL\pN._+-]+)\s*[,=:]\s*(\S.*)$`)
+	coded = regexp.MustCompile(`(?s)^\s*([^\s,=:]+)\s*[,=:]\s*(\S.*)$`)
 	// commaList finds the commas of "1=Yes, 0=No".
 	commaList = regexp.MustCompile(`,\s*([\w.-]+\s*=)`)
 )

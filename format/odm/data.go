@@ -13,6 +13,9 @@ import (
 	"casebook/format/field"
 )
 
+// unassigned is the event of data whose own is not known.
+const unassigned = "UNASSIGNED"
+
 // shapes has the spelling that ODM demands of each type of date and time.
 var shapes = map[string]*regexp.Regexp{
 	"date":               regexp.MustCompile(`^\d{4}-\d\d-\d\d`),
@@ -75,12 +78,8 @@ func (d *ClinicalData) Encode(sheet *casebook.Sheet) error {
 			continue
 		}
 		p := d.study.places[item.ID]
-		event, err := d.event(sheet.Event, p.form)
-		if err != nil {
-			return err
-		}
 		if data := d.itemData(item, p.item, values[item.ID]); len(data) > 0 {
-			d.group(subject, event, p, max(sheet.Instance, 1)).add(data...)
+			d.group(subject, d.event(sheet.Event, p.form), p, max(sheet.Instance, 1)).add(data...)
 		}
 		delete(values, item.ID)
 	}
@@ -116,7 +115,7 @@ func (d *ClinicalData) child(parent *node, name string, attrs ...string) *node {
 }
 
 // event finds the definition of a line's event, or of the only one that has the form. One that the Study lacks is added.
-func (d *ClinicalData) event(id string, form *node) (*node, error) {
+func (d *ClinicalData) event(id string, form *node) *node {
 	s := d.study
 	if id == "" {
 		var found []string
@@ -125,10 +124,11 @@ func (d *ClinicalData) event(id string, form *node) (*node, error) {
 				found = append(found, def.attr("OID"))
 			}
 		}
-		if len(found) > 1 {
-			return nil, fmt.Errorf("form %s is of %d events (%s); say which with --event, or use --by visit", form.attr("OID"), len(found), strings.Join(found, ", "))
+		if id = unassigned; len(found) == 1 {
+			id = found[0]
+		} else if len(found) > 1 {
+			d.losses.Add("forms of several events were put in the event "+eventPrefix+unassigned+"; name one with --event, or use --by visit", form.attr("OID"))
 		}
-		id = cmp.Or(strings.Join(found, ""), d.form.ID)
 	}
 	def := cmp.Or(s.def("StudyEventDef", id), s.def("StudyEventDef", eventPrefix+id))
 	if def == nil {
@@ -136,7 +136,7 @@ func (d *ClinicalData) event(id string, form *node) (*node, error) {
 		def = addEvent(s.version, eventPrefix+id, casebook.Event{ID: id}, s.forms)
 		s.defs[[2]string{def.name, def.attr("OID")}] = def
 	}
-	return def, nil
+	return def
 }
 
 func (d *ClinicalData) itemData(item *casebook.Item, def *node, values []string) (data []*node) {
