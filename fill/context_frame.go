@@ -2,6 +2,7 @@ package fill
 
 import (
 	"cmp"
+	"slices"
 
 	"casebook"
 	"casebook/extract"
@@ -84,6 +85,25 @@ func (fr *formReader) readFrame(a *extract.Analysis) frame {
 		i = max(end, i+1)
 	}
 	return f
+}
+
+// tieQualifiedYes makes an option such as "Yes, painful" ask for the item's own subject with that quality.
+func (r *reader) tieQualifiedYes(q *question, o *option) {
+	for _, a := range r.analyses(o.Label) {
+		if len(a.Tokens) < 3 || a.Tokens[1].Kind != text.Symbol || len(q.targets) == 0 {
+			continue
+		}
+		if end, value := r.phrases(a, "option").At(a, 0); end == 1 && sense(value) == senseYes && o.sense == "" {
+			o.targets = nil
+			for _, quality := range r.readLabel(a.Text(extract.Range{From: 2, To: len(a.Tokens)}), q.item.Type).targets {
+				for _, subject := range q.targets {
+					subject.others = slices.Concat(subject.others, []part{quality.anchor}, quality.others)
+					o.targets = append(o.targets, subject)
+				}
+			}
+			return
+		}
+	}
 }
 
 // suits reports whether a bare label can ask about a subject. One that another

@@ -60,6 +60,7 @@ func (r *reader) readOptions(q *question) {
 				o.targets = append(o.targets, r.optionTargets(q, own)...)
 			}
 		}
+		r.tieQualifiedYes(q, &o)
 		for _, synonym := range o.Synonyms {
 			o.targets = append(o.targets, r.readHint(synonym, q.item.Type).targets...)
 		}

@@ -112,6 +112,7 @@ func TestItemsTakeTheirMeaningFromTheForm(t *testing.T) {
 		{"twins", "f1,Fever,yesno,,Day 1,,\nf2,Fever,yesno,,Day 2,,\nc,Cough,yesno,,,,", "Fever and cough.", "c=yes"},
 		{"twins that exclude each other", "s,Sex,choice,male|female,,,\na,Fever,yesno,,,,[s]='male'\nb,Fever,yesno,,,,[s]='female'", "A woman with fever.", "s=female b=yes"},
 		{"logic that cannot be evaluated", "a,Fever,yesno,,,,\"datediff([a],'today','y')>1\"", "Fever.", ""},
+		{"qualified yes", `a,Lymphadenopathy,choice,"Yes, painful|Yes, painless|No",,,` + "\n" + `b,Cough,choice,"Yes, severe|Yes, mild|No",,,`, "Headache and a severe cough.", "b=Yes, severe"},
 		{"left alone", "a,Weight,calc,,,,\nb,Fever,descriptive,,,,", "Fever. Weight 70 kg.", ""},
 	} {
 		filler := studyFiller(t, tableForm(t, "id,label,type,options,section,note,when\n"+c.rows), fill.Study{})
