@@ -11,9 +11,11 @@ import (
 // termIndex is a trie over the stems of a language's terms. Modifiers have a
 // root of their own, because they are also found inside other terms.
 type termIndex struct {
-	stemIDs   map[string]int32
-	edges     map[uint64]int32
-	senses    [][]sense // by node
+	stemIDs map[string]int32
+	edges   map[uint64]int32
+	senses  [][]sense // by node
+	// follows has, by node, a bit for each stem that leads on, which spares most look-ups of edges.
+	follows   []uint64
 	spellings spellings
 }
 
@@ -34,8 +36,10 @@ type sense struct {
 
 func edgeKey(node, stemID int32) uint64 { return uint64(node)<<32 | uint64(stemID) }
 
+func stemBit(w *Word) uint64 { return 1 << (w.stemID & 63) }
+
 func (x *termIndex) next(node int32, w *Word) int32 {
-	if w.stemID == 0 {
+	if w.stemID == 0 || x.follows[node]&stemBit(w) == 0 {
 		return 0
 	}
 	return x.edges[edgeKey(node, w.stemID)]
@@ -66,11 +70,13 @@ type termLoader struct {
 }
 
 func (l *language) indexTerms(v *vocab.Vocabulary) {
+	nodes := 8*len(v.Concepts()) + int(modifierRoot) + 1 // a guess that spares growing
 	l.terms = &termIndex{
-		stemIDs: map[string]int32{}, edges: make(map[uint64]int32, 8*len(v.Concepts())),
-		senses: make([][]sense, modifierRoot+1), spellings: spellings{},
+		stemIDs: make(map[string]int32, 3*len(v.Concepts())), follows: make([]uint64, modifierRoot+1, nodes),
+		edges:  make(map[uint64]int32, nodes),
+		senses: make([][]sense, modifierRoot+1, nodes), spellings: spellings{},
 	}
-	loader := termLoader{language: l, words: map[string]*Word{}}
+	loader := termLoader{language: l, words: make(map[string]*Word, 4*len(v.Concepts()))}
 	for _, code := range []string{l.pack.Code, vocab.AnyLanguage} {
 		for term := range v.Terms(code) {
 			loader.add(term)
@@ -153,6 +159,8 @@ func (l *termLoader) add(term vocab.Term) {
 		if next == 0 {
 			next = int32(len(x.senses))
 			x.senses, x.edges[edgeKey(node, w.stemID)] = append(x.senses, nil), next
+			x.follows = append(x.follows, 0)
+			x.follows[node] |= stemBit(w)
 		}
 		node = next
 	}

@@ -44,6 +44,8 @@ func (a *Analysis) termAt(i int) *term {
 }
 
 func (a *Analysis) findTerms(cache *wordCache) {
+	const tokensPerTerm = 5
+	a.terms, a.meanings = make([]term, 0, len(a.Tokens)/tokensPerTerm), make([]meaning, 0, len(a.Tokens)/(tokensPerTerm-1))
 	for _, sentence := range a.Sentences {
 		termsFrom, modifiersFrom := sentence.From, sentence.From
 		for i := sentence.From; i < sentence.To; i++ {
@@ -54,7 +56,7 @@ func (a *Analysis) findTerms(cache *wordCache) {
 					a.Modifiers, modifiersFrom = append(a.Modifiers, Mention{Range: t.Range, Concept: m.concept}), t.To
 				}
 			}
-			if i < termsFrom {
+			if i < termsFrom || w.term == 0 && a.symbolAt(i+1) != '-' {
 				continue
 			}
 			t := a.longestTerm(w, w.term, Range{i, i + 1}, sentence.To)
