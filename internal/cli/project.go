@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"casebook/format"
+	"casebook/internal/jobs"
 	"casebook/internal/output"
 	"casebook/internal/project"
-	"casebook/lang"
 )
 
 // projectLocation is a folder or a PostgreSQL URL. Empty is the default.
@@ -57,7 +57,7 @@ func (a *app) projectImportCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return location.with(cmd.Context(), true, func(store *project.Store) error {
 			progress := a.progress("notes", 0)
-			imported, err := store.Import(cmd.Context(), project.CommandLine, lang.BuiltIn().Assign(in.documents(args), in.Lang), project.ImportOptions{
+			imported, err := jobs.NewLibrary(store).Import(cmd.Context(), project.CommandLine, in.documents(args), in.Lang, project.ImportOptions{
 				Deidentified: *deidentified, Failed: func(err error) { a.noteFailed(err) }, Progress: progress.add})
 			progress.done()
 			a.say("%s added, %d already there, %d with annotations", count(imported.Added, "note"), imported.Known, imported.Annotated)

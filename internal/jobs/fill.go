@@ -26,7 +26,7 @@ func (q *Queue) planFill(ctx context.Context, settings *project.JobSettings) ([]
 	if settings.By != ByNote && settings.By != ByPatient {
 		return nil, project.Invalidf("a form is filled by note or by patient")
 	}
-	if _, err := q.Filler(ctx, form, settings.Model); err != nil {
+	if _, err := q.Filler(ctx, form, settings.Model, settings.Event); err != nil {
 		return nil, err
 	}
 	return q.planNotes(ctx, project.Uploaded, settings.By == ByPatient, "there are no notes to fill the form from; the lead uploads them")
@@ -38,7 +38,7 @@ func (q *Queue) fill(ctx context.Context, s *step) error {
 	if err := errors.Join(errTexts, errForm); err != nil {
 		return err
 	}
-	filler, err := q.Filler(ctx, form, s.Settings.Model)
+	filler, err := q.Filler(ctx, form, s.Settings.Model, s.Settings.Event)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (q *Queue) fill(ctx context.Context, s *step) error {
 			sheet, err = filler.Fill(group[0].Doc)
 		}
 		if err != nil {
-			sheet = &casebook.Sheet{Filled: casebook.Filled{ID: id, Patient: patient, Error: err.Error()}}
+			sheet = &casebook.Sheet{Filled: casebook.Filled{ID: id, Event: s.Settings.Event, Patient: patient, Error: err.Error()}}
 		}
 		if sheet.Error != "" {
 			s.setAside = append(s.setAside, asNoteError(id, cmp.Or(err, errors.New(sheet.Error))))

@@ -18,7 +18,6 @@ import (
 	"casebook/internal/project"
 	"casebook/ner"
 	"casebook/preannotate"
-	"casebook/vocab"
 )
 
 // Library sets up the library's stages with the project's own vocabularies, schema and models,
@@ -51,34 +50,8 @@ func (l *latest[T]) get(key string, build func() (T, error)) (T, error) {
 	return l.value, nil
 }
 
-// VocabularyInfo is what is recorded of a vocabulary file.
-type VocabularyInfo struct {
-	Encoding string `json:"encoding,omitempty"`
-}
-
-// AddVocabulary stores a vocabulary file if it can be read.
-func (l *Library) AddVocabulary(ctx context.Context, who, name, encoding string, body []byte) error {
-	if err := addVocabulary(vocab.NewBuilder(), name, encoding, body); err != nil {
-		return err
-	}
-	return l.store.Update(ctx, who, func(tx *project.Tx) error {
-		_, err := tx.AddFile(project.VocabularyFile, name, VocabularyInfo{encoding}, body)
-		return err
-	})
-}
-
-func addVocabulary(builder *vocab.Builder, name, encoding string, body []byte) error {
-	return InTempDir(func(dir string) error {
-		path := filepath.Join(dir, filepath.Base(name))
-		if err := os.WriteFile(path, body, 0o600); err != nil {
-			return err
-		}
-		if err := builder.AddFile(path, encoding); err != nil {
-			return project.Invalidf("%s", WithoutDir(err.Error(), dir))
-		}
-		return nil
-	})
-}
+// NewLibrary returns the stages of a project.
+func NewLibrary(store *project.Store) *Library { return &Library{store: store} }
 
 // InTempDir gives use a private folder for the library's readers and writers, and removes it afterwards.
 func InTempDir(use func(dir string) error) error {
@@ -92,30 +65,6 @@ func InTempDir(use func(dir string) error) error {
 // WithoutDir takes a temporary folder out of the paths in a message.
 func WithoutDir(message, dir string) string {
 	return strings.ReplaceAll(message, dir+string(filepath.Separator), "")
-}
-
-// Analyzer knows the built-in lexicon and the project's vocabularies.
-func (l *Library) Analyzer(ctx context.Context) (*extract.Analyzer, error) {
-	files, err := project.Files[VocabularyInfo](ctx, l.store, project.VocabularyFile)
-	if err != nil {
-		return nil, err
-	}
-	return l.analyzer.get(fmt.Sprint(files), func() (*extract.Analyzer, error) {
-		if len(files) == 0 {
-			return extract.New(extract.Options{Vocab: vocab.BuiltIn()}), nil
-		}
-		builder := vocab.NewBuilder()
-		for _, file := range slices.Backward(files) {
-			body, err := l.store.FileBody(ctx, project.VocabularyFile, file.Number)
-			if err == nil {
-				err = addVocabulary(builder, file.Name, file.Info.Encoding, body)
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-		return extract.New(extract.Options{Vocab: builder.Build()}), nil
-	})
 }
 
 // tagger returns a stored model, or nil for the number zero.
@@ -169,14 +118,14 @@ func invalid[T any](value T, err error) (T, error) {
 }
 
 // Filler fills a form. The filler of a stored form, which has a number, is kept for the next call.
-func (l *Library) Filler(ctx context.Context, form project.StoredForm, modelNumber int64) (*fill.Filler, error) {
+func (l *Library) Filler(ctx context.Context, form project.StoredForm, modelNumber int64, event string) (*fill.Filler, error) {
 	analyzer, errAnalyzer := l.Analyzer(ctx)
 	model, errModel := l.tagger(ctx, modelNumber)
 	if err := errors.Join(errAnalyzer, errModel); err != nil {
 		return nil, err
 	}
 	build := func() (*fill.Filler, error) {
-		options := fill.Options{Analyzer: analyzer}
+		options := fill.Options{Analyzer: analyzer, Study: fill.Study{Event: event}}
 		if model != nil {
 			options.Tag = model.Tag
 		}
@@ -185,7 +134,7 @@ func (l *Library) Filler(ctx context.Context, form project.StoredForm, modelNumb
 	if form.Number == 0 {
 		return build()
 	}
-	return l.formFiller.get(fmt.Sprintf("%d %d %d %p", form.Number, form.Version, modelNumber, analyzer), build)
+	return l.formFiller.get(fmt.Sprintf("%d %d %d %p %s", form.Number, form.Version, modelNumber, analyzer, event), build)
 }
 
 // Redactor replaces checked identifiers with placeholders, and ids with pseudonyms under the project's key.

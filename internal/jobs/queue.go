@@ -79,7 +79,7 @@ func New(store *project.Store, options Options) (*Queue, error) {
 	if options.Logger == nil {
 		options.Logger = slog.New(slog.DiscardHandler)
 	}
-	q := &Queue{Library: &Library{store: store}, store: store, options: options}
+	q := &Queue{Library: NewLibrary(store), store: store, options: options}
 	q.kinds = map[string]kind{
 		Sample:      {q.planSample, q.sample},
 		Identify:    {q.planIdentify, q.identify},

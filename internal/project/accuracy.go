@@ -35,8 +35,9 @@ func MeasureAccuracy(form *casebook.Form, records []Abstracted, reviewed bool, s
 		}
 		patients[places[record.subject()]] = append(patients[places[record.subject()]], i)
 	}
-	results := make([]Accuracy, len(form.Items))
-	for i, item := range form.Items {
+	items := Asked(form, "")
+	results := make([]Accuracy, len(items))
+	for i, item := range items {
 		result := Accuracy{Item: item, Cells: len(records)}
 		finding := func(value string) bool {
 			return value != "" && (value != casebook.No || item.Type != casebook.YesNo && item.Type != casebook.Diagnosis)

@@ -13,6 +13,7 @@ type FileKind string
 const (
 	ModelFile      FileKind = "model"
 	VocabularyFile FileKind = "vocabulary"
+	PackFile       FileKind = "language pack"
 	DatasetFile    FileKind = "dataset"
 )
 

@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"casebook"
 )
@@ -24,6 +25,9 @@ func formFields(f *StoredForm) []any { return []any{&f.Number, &f.ID, &f.Title, 
 func (s *Store) SaveForm(ctx context.Context, who string, form *casebook.Form) (number int64, err error) {
 	if err := form.Validate(); err != nil {
 		return 0, Invalid{err}
+	}
+	if len(Asked(form, "")) == 0 {
+		return 0, Invalidf("the form has no item that can be filled from notes")
 	}
 	err = s.Update(ctx, who, func(tx *Tx) error {
 		number, err = tx.number(`INSERT INTO forms (id, title, version) VALUES ($1, $2, 0) ON CONFLICT (id) DO UPDATE SET title = $2 RETURNING number`,
@@ -92,6 +96,12 @@ func (s *Store) Tally(ctx context.Context, form int64) (Tally, error) {
 	return one(s.read(ctx), func(t *Tally) []any { return []any{&t.Records, &t.Waiting} },
 		`SELECT (SELECT count(*) FROM records WHERE form = $1 AND blind_check = 0),
 		(SELECT count(*) FROM records WHERE form = $1 AND blind_check = 0 AND waiting > 0)`, form)
+}
+
+// Asked returns the items that are filled from notes, less those that an event, if one is named, does not have.
+func Asked(form *casebook.Form, event string) []casebook.Item {
+	visit := form.Event(event)
+	return slices.DeleteFunc(slices.Clone(form.Items), func(item casebook.Item) bool { return item.Skip != "" || !visit.Asks(&item) })
 }
 
 func itemOf(form *casebook.Form, id string) *casebook.Item {

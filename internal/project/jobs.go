@@ -22,6 +22,7 @@ type JobSettings struct {
 	Form       int64  `json:"form,omitzero" doc:"fill: the form's number"`
 	Version    int64  `json:"version,omitzero" readOnly:"true" doc:"fill: the form's version when the job began"`
 	By         string `json:"by,omitempty" enum:"note,patient" doc:"fill: one form for each note (the default) or patient"`
+	Event      string `json:"event,omitempty" doc:"fill: the event of a longitudinal study that the records belong to"`
 	Model      int64  `json:"model,omitzero" doc:"preannotate, fill: the number of a trained model"`
 	All        bool   `json:"all,omitzero" doc:"preannotate: every uploaded note, not only the chosen"`
 	Words      int    `json:"words,omitzero" doc:"sample: its size"`

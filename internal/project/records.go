@@ -49,9 +49,12 @@ func (r *Record) recount(form *casebook.Form) {
 		return // it waits until its abstractor says that it is complete
 	}
 	r.Waiting, r.Certainty = 0, 1
-	for _, item := range form.Items {
-		cell := r.Cells[item.ID]
-		if cell.Waiting() {
+	visit := form.Event(r.Event)
+	for i := range form.Items {
+		item := &form.Items[i]
+		if cell := r.Cells[item.ID]; item.Skip != "" || !visit.Asks(item) {
+			continue
+		} else if cell.Waiting() {
 			r.Waiting, r.Certainty = r.Waiting+1, min(r.Certainty, cell.certainty())
 		} else if r.Failure != "" && cell.Decision == nil {
 			r.Waiting, r.Certainty = r.Waiting+1, 0
@@ -110,7 +113,7 @@ type Source struct {
 	Text string `json:"text"`
 }
 
-// Review is a record with its form and its notes.
+// Review is a record with its notes, and its form with just the items that it asks.
 type Review struct {
 	Record
 	Definition *casebook.Form `json:"definition"`
@@ -137,6 +140,7 @@ func (s *Store) OpenRecord(ctx context.Context, user User, number int64) (*Revie
 			review.Sources = append(review.Sources, Source{t.Note, t.Doc.Text})
 		}
 		review.Definition = form.Definition
+		review.Definition.Items = Asked(form.Definition, review.Event)
 		return err
 	})
 	if err != nil {

@@ -110,8 +110,8 @@ func (tx *Tx) writableRecord(user User, number int64) (Record, StoredForm, error
 // decide changes one cell. A request without a digest is part of a bulk acceptance.
 func (tx *Tx) decide(record *Record, form StoredForm, change CellChange, request string) error {
 	item, verdict := itemOf(form.Definition, change.ID), change.Value
-	if item == nil {
-		return InvalidChange{change.ID, Invalidf("the form has no item %q", change.ID)}
+	if item == nil || item.Skip != "" {
+		return InvalidChange{change.ID, Invalidf("the form has no item %q to fill", change.ID)}
 	}
 	cell := record.Cells[item.ID]
 	logged := Change{Item: item.ID, From: valuesOf(cell.Answer()), How: "decision removed", Why: strings.TrimSpace(verdict.Why)}
@@ -241,7 +241,7 @@ func (tx *Tx) acceptInBulk(user User, number int64, bulk Bulk) (accepted int, er
 		return 0, ErrStale
 	}
 	record.Version++
-	for _, item := range form.Definition.Items {
+	for _, item := range Asked(form.Definition, record.Event) {
 		cell := record.Cells[item.ID]
 		if cell.Decision != nil || cell.Machine == nil || cell.Machine.Conflict || cell.Machine.Confidence < bulk.AtLeast ||
 			bulk.Item != "" && bulk.Item != item.ID || checkValues(&item, cell.Machine.Values) != nil {

@@ -62,7 +62,7 @@ func (r Record) sheet(form *casebook.Form, unreviewed bool) (sheet *casebook.She
 	withhold := func(item, reason string) {
 		sheet.Withheld = append(sheet.Withheld, casebook.Withheld{Item: item, Reason: reason})
 	}
-	for _, item := range form.Items {
+	for _, item := range Asked(form, r.Event) {
 		cell := r.Cells[item.ID]
 		answer := cell.Answer()
 		reviewed = reviewed || cell.Decision != nil

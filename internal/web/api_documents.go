@@ -11,7 +11,6 @@ import (
 	"casebook/format"
 	"casebook/internal/parallel"
 	"casebook/internal/project"
-	"casebook/lang"
 )
 
 // Documents is a request's or an answer's notes, as in JSONL files.
@@ -19,10 +18,10 @@ type Documents struct {
 	Documents []casebook.Document `json:"documents" minItems:"1" maxItems:"10000"`
 }
 
-// inBytes streams the notes as the library wants them, with their language.
+// inBytes streams the notes as the library wants them.
 func (d Documents) inBytes() iter.Seq2[*casebook.Document, error] {
 	ids := map[string]bool{}
-	return lang.BuiltIn().Assign(func(yield func(*casebook.Document, error) bool) {
+	return func(yield func(*casebook.Document, error) bool) {
 		for _, sent := range d.Documents {
 			var doc *casebook.Document
 			line, err := json.Marshal(sent)
@@ -39,7 +38,7 @@ func (d Documents) inBytes() iter.Seq2[*casebook.Document, error] {
 				return
 			}
 		}
-	}, "")
+	}
 }
 
 func inCodePoints(doc *casebook.Document) (converted casebook.Document, err error) {
@@ -82,7 +81,7 @@ func (s *Server) addDocumentAPI() {
 			Body         Documents
 		}) (upload Upload, err error) {
 			upload.Problems = []string{}
-			upload.Imported, err = s.store.Import(ctx, userOf(ctx).Name, in.Body.inBytes(), project.ImportOptions{
+			upload.Imported, err = s.queue.Import(ctx, userOf(ctx).Name, in.Body.inBytes(), "", project.ImportOptions{
 				Deidentified: in.Deidentified, Failed: func(err error) { upload.Problems = append(upload.Problems, err.Error()) }})
 			if err == nil && upload.Imported == (project.Imported{}) {
 				err = project.Invalidf("%s", upload.Problems[0])

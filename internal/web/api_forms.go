@@ -22,6 +22,7 @@ type FillRequest struct {
 	Form       *casebook.Form `json:"form,omitempty" doc:"The form itself, unless form_number is given"`
 	FormNumber int64          `json:"form_number,omitempty"`
 	By         string         `json:"by,omitempty" enum:"note,patient"`
+	Event      string         `json:"event,omitempty"`
 	Model      int64          `json:"model,omitempty" doc:"The number of a trained model"`
 	Documents
 }
@@ -114,7 +115,11 @@ func (s *Server) fill(ctx context.Context, request FillRequest) (filled []*caseb
 	if err != nil {
 		return nil, err
 	}
-	filler, err := s.queue.Filler(ctx, form, request.Model)
+	filler, err := s.queue.Filler(ctx, form, request.Model, request.Event)
+	if err != nil {
+		return nil, err
+	}
+	analyzer, err := s.queue.Analyzer(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +127,7 @@ func (s *Server) fill(ctx context.Context, request FillRequest) (filled []*caseb
 	if request.By == jobs.ByPatient {
 		run = filler.Patients
 	}
-	for sheet, err := range run(request.inBytes()) {
+	for sheet, err := range run(analyzer.WithLanguages(request.inBytes(), "")) {
 		if failure, ofNote := errors.AsType[*casebook.NoteError](err); ofNote {
 			sheet = &casebook.Sheet{Filled: casebook.Filled{ID: failure.ID, Form: form.Definition.ID, Error: failure.Error()}}
 		} else if err != nil {

@@ -3,6 +3,7 @@ package web_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -124,4 +125,23 @@ func TestUploadsSayWhatWentWrong(t *testing.T) {
 	contains(t, c.upload("/forms", "form.json", `{"items": [{"id": "a", "label": "a", "type": "maybe"}]}`).body, `"form.json`, "maybe")
 	equal(t, c.upload("/vocabularies", "terms.csv", "id,term,kind,lang\nX:1,zorblat,disease,en\n").status, http.StatusOK)
 	contains(t, c.get("/api/v1/concepts?q=zorb").body, "X:1")
+}
+
+func TestAnUploadedLanguageFillsTheRecordsOfAnEvent(t *testing.T) {
+	t.Parallel()
+	location := projecttest.Folder(t)
+	study(t, location, nil)
+	c := serve(t, location).signIn("lead", password)
+	contains(t, c.upload("/packs", "=code", "../x", "grammar.txt", "").body, "two or three small letters")
+	pack := []string{"=code", "xx"}
+	for _, name := range []string{"grammar.txt", "qualifiers.txt", "values.txt", "labels.txt"} {
+		pack = append(pack, name, string(must(os.ReadFile("../../lang/packs/en/"+name))(t)))
+	}
+	decode[any](t, c.upload("/packs", pack...))
+	decode[any](t, c.upload("/notes", "=lang", "xx", "a.txt", "No zorblat."))
+	decode[any](t, c.send("POST", "/api/v1/forms", `{"id": "f", "lang": "xx", "items": [
+		{"id": "z", "label": "zorblat", "type": "yesno"}, {"id": "sum", "label": "sum", "type": "number", "skip": "calculated"}]}`))
+	equal(t, fmt.Sprint(c.runJob(`{"kind": "fill", "settings": {"form": 1, "event": "baseline"}}`).Problems), "[]")
+	review := decode[project.Review](t, c.get("/api/v1/records/1"))
+	equal(t, fmt.Sprintf("%s %d %v", review.Event, len(review.Definition.Items), review.Cells["z"].Machine.Values), "baseline 1 [no]")
 }

@@ -154,7 +154,7 @@ func BenchmarkLargeProject(b *testing.B) {
 	}))
 	c := serve(b, location).signIn("lead", password)
 	for _, page := range [][2]string{{"overview", "/"}, {"list", "/notes"}, {"list end", "/notes?after=149900"}, {"patient", "/notes?q=p4199"},
-		{"commonest word", "/notes?q=babu"}, {"stem of many", "/notes?q=baba"}, {"three words", "/notes?q=babu+lalu+rurubu"}, {"absent word", "/notes?q=zzzz"}, {"chosen only", "/notes?q=babu&chosen=on"},
+		{"commonest word", "/notes?q=bara"}, {"rare word", "/notes?q=rurubu"}, {"three common words", "/notes?q=bara+cara+lara"}, {"absent word", "/notes?q=zzzz"}, {"chosen only", "/notes?q=bara&chosen=on"},
 		{"cohort", "/forms/1"}, {"cohort end", "/forms/1?skip=149900"}, {"least certain", "/forms/1?waiting=on"}, {"history", "/history"}} {
 		b.Run(page[0], func(b *testing.B) {
 			var waits []float64

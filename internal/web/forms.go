@@ -70,6 +70,7 @@ func (s *Server) cohortPage(r *request) error {
 		shown = shown || latest
 		return latest && (job.State != project.Done || job.SetAside > 0)
 	}))
+	form.Definition.Items = project.Asked(form.Definition, "")
 	pages := slices.Collect(slices.Chunk(form.Definition.Items, cohortColumns))
 	page := min(int(r.integer("items")), len(pages)-1)
 	g.view["Form"], g.view["ItemPages"], g.view["ItemPage"], g.view["Formats"] = form, pages, page, format.AnswersOut.Names()
@@ -92,7 +93,7 @@ func (s *Server) itemsPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	filler, err := s.queue.Filler(r.Context(), form, 0)
+	filler, err := s.queue.Filler(r.Context(), form, 0, "")
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func (s *Server) jobsPage(r *request) error {
 }
 
 func (s *Server) startJob(r *request) error {
-	settings := project.JobSettings{Form: r.integer("form"), By: r.field("by"), Model: r.integer("model"), Words: int(r.integer("words")),
+	settings := project.JobSettings{Form: r.integer("form"), By: r.field("by"), Event: r.field("event"), Model: r.integer("model"), Words: int(r.integer("words")),
 		PerPatient: int(r.integer("per_patient")), Groups: int(r.integer("groups")), GoldOnly: r.flag("gold_only"), Suggest: r.flag("suggest"), Seed: uint64(r.integer("seed"))}
 	if r.wrong != nil {
 		return r.wrong

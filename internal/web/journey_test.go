@@ -158,7 +158,7 @@ func TestFromAREDCapDictionaryToAnImportFile(t *testing.T) {
 	b.until(`((r) => r.top > 0 && r.bottom < innerHeight)(document.querySelector(".mark.active").getBoundingClientRect())`)
 	b.keys(kb.Enter)
 	b.see("All answers are reviewed")
-	b.keys(kb.ArrowDown + kb.ArrowDown + "c7,0" + kb.Enter)
+	b.keys(kb.ArrowDown + "c7,0" + kb.Enter)
 	b.until(`!document.querySelector("#value").validity.valid`)
 	b.keys(kb.Backspace + kb.Backspace + "0" + kb.Enter)
 	b.see("✓ corrected")
@@ -178,7 +178,7 @@ func TestFromAREDCapDictionaryToAnImportFile(t *testing.T) {
 
 	decode[any](t, lead.post("/checks", "form", "1", "patients", "2", "abstractor", "rita"))
 	b.open("/forms/1")
-	b.see("Finish your blind abstraction")
+	b.see("finish your blind abstraction")
 	b.open("/checks")
 	for b.submit("Abstract"); b.path() != "/checks"; b.submit("Complete") {
 		equal(t, evaluate[int](b, `document.querySelectorAll(".mark").length`), 0)

@@ -46,7 +46,13 @@ func (s *Server) notesPage(r *request) error {
 		g.view["After"] = found[len(found)-1].Number
 	}
 	g.view["Query"], g.view["OnlyChosen"] = r.field("q"), r.flag("chosen")
-	g.view["Languages"], g.view["Formats"] = lang.BuiltIn().Codes(), format.DocumentsIn.Names()
+	packs, err := project.Files[[]string](r.Context(), s.store, project.PackFile)
+	languages := lang.BuiltIn().Codes()
+	for _, pack := range packs {
+		languages = append(languages, pack.Name)
+	}
+	g.put("Languages")(slices.Compact(slices.Sorted(slices.Values(languages))), err)
+	g.view["Formats"] = format.DocumentsIn.Names()
 	return g.render(r, "notes", "Notes")
 }
 
@@ -64,8 +70,7 @@ func (s *Server) uploadNotes(r *request) error {
 		if len(paths) > 1 {
 			paths = []string{files.dir} // so that a brat note finds its annotations
 		}
-		docs := lang.BuiltIn().Assign(format.ReadDocuments(paths, options), options.Lang)
-		imported, err := s.store.Import(r.Context(), r.user.Name, docs, project.ImportOptions{
+		imported, err := s.queue.Import(r.Context(), r.user.Name, format.ReadDocuments(paths, options), options.Lang, project.ImportOptions{
 			Deidentified: r.flag("deidentified"), Failed: func(err error) { options.Warn(err.Error()) }})
 		if _, invalid := errors.AsType[project.Invalid](err); invalid && imported != (project.Imported{}) {
 			options.Warn("The upload stopped early: " + err.Error())

@@ -41,6 +41,8 @@ func (s *Server) addPages() {
 	s.handle("GET /suggestions", leads, s.suggestionsPage)
 	s.handle("POST /vocabularies", leads, s.uploadVocabulary)
 	s.handle("POST /vocabularies/{number}/remove", leads, s.removeFile(project.VocabularyFile))
+	s.handle("POST /packs", leads, s.uploadPack)
+	s.handle("POST /packs/{number}/remove", leads, s.removeFile(project.PackFile))
 	s.handle("GET /assign", leads, s.assignPage)
 	s.handle("POST /assign", leads, s.assign)
 	s.handle("POST /assign/move", leads, s.reassign)

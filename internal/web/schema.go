@@ -60,6 +60,7 @@ func (s *Server) suggestionsPage(r *request) error {
 	g := s.stage(r, jobs.Preannotate)
 	g.put("Models")(project.Files[ner.Info](r.Context(), s.store, project.ModelFile))
 	g.put("Vocabularies")(project.Files[jobs.VocabularyInfo](r.Context(), s.store, project.VocabularyFile))
+	g.put("Packs")(project.Files[[]string](r.Context(), s.store, project.PackFile))
 	return g.render(r, "suggestions", "Pre-annotate")
 }
 
@@ -75,6 +76,19 @@ func (s *Server) uploadVocabulary(r *request) error {
 			}
 		}
 		return r.done(outcome{Message: "Added. Pre-annotation, concept search and filling use it from now on."}, nil)
+	})
+}
+
+func (s *Server) uploadPack(r *request) error {
+	return r.receive(maxFileUpload, func(files upload) (err error) {
+		pack := jobs.Pack{}
+		for _, path := range files.paths {
+			if pack[filepath.Base(path)], err = os.ReadFile(path); err != nil {
+				return err
+			}
+		}
+		return r.done(outcome{Message: "Added. Notes in that language are read with it from now on."},
+			s.queue.AddPack(r.Context(), r.user.Name, strings.ToLower(r.field("code")), pack))
 	})
 }
 

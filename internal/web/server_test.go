@@ -165,13 +165,17 @@ func (c client) post(path string, pairs ...string) response {
 	return must(c.try("POST", path, "application/x-www-form-urlencoded", strings.NewReader(form.Encode())))(c.t)
 }
 
-// upload posts files, given as pairs of name and content.
+// upload posts files, given as pairs of name and content. A name that starts with = is that of another field.
 func (c client) upload(path string, pairs ...string) response {
 	c.t.Helper()
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for i := 0; i < len(pairs); i += 2 {
-		must(io.WriteString(must(form.CreateFormFile("files", pairs[i]))(c.t), pairs[i+1]))(c.t)
+		if field, plain := strings.CutPrefix(pairs[i], "="); plain {
+			check(c.t, form.WriteField(field, pairs[i+1]))
+		} else {
+			must(io.WriteString(must(form.CreateFormFile("files", pairs[i]))(c.t), pairs[i+1]))(c.t)
+		}
 	}
 	check(c.t, form.Close())
 	return must(c.try("POST", path, form.FormDataContentType(), &body))(c.t)

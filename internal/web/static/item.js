@@ -58,6 +58,7 @@ function opened(item, cells, actions, writable) {
   const why = element("input", { id: "why", defaultValue: decision?.why ?? "", maxLength: 2000 });
   why.onchange = () => actions.correct({ why: (why.defaultValue = why.value).trim() });
   return element("div", { className: "stack" },
+    !!item.note && element("p", { className: "quiet" }, item.note),
     !!withheld && element("p", {}, `Left empty: ${withheld.reason}`),
     !!reopened && element("p", { className: "problem" }, `Filling again gave “${worded(item, machine?.values) || "nothing"}”. Accept that, or keep the decision.`),
     !reopened && !!machine?.conflict && element("p", { className: "problem" }, "The notes also say something else."),

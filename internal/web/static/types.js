@@ -49,7 +49,7 @@
  */
 
 /** @typedef {{action: "accept" | "correct" | "undo", values?: string[], evidence?: Evidence[], why?: string}} Verdict */
-/** @typedef {{id: string, label: string, type: string, section?: string, unit?: string, repeats?: boolean, pick?: string, options?: {code: string, label: string}[]}} Item */
+/** @typedef {{id: string, label: string, type: string, section?: string, note?: string, unit?: string, repeats?: boolean, pick?: string, options?: {code: string, label: string}[]}} Item */
 
 /**
  * @typedef {object} Review
