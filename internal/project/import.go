@@ -100,9 +100,10 @@ func prepare(doc *casebook.Document) (incoming, error) {
 
 func (tx *Tx) importBatch(batch []incoming, options ImportOptions, total *Imported) error {
 	var added []int64
+	var words []string
 	var schema Schema
 	for _, note := range batch {
-		number, err := tx.addNote(note.doc, Note{Deidentified: options.Deidentified}, note.words)
+		number, err := tx.addNote(note.doc, Note{Deidentified: options.Deidentified})
 		if _, ofNote := errors.AsType[*casebook.NoteError](err); ofNote {
 			options.Failed(err)
 			continue
@@ -111,7 +112,7 @@ func (tx *Tx) importBatch(batch []incoming, options ImportOptions, total *Import
 		} else if err != nil {
 			return err
 		} else {
-			added = append(added, number)
+			added, words = append(added, number), append(words, note.words)
 			total.Added++
 		}
 		if len(note.doc.Spans) == 0 && len(note.doc.Annotators) == 0 {
@@ -129,6 +130,12 @@ func (tx *Tx) importBatch(batch []incoming, options ImportOptions, total *Import
 		}
 		for _, relation := range note.doc.Relations {
 			schema.Relations = append(schema.Relations, relation.Label)
+		}
+	}
+	// Between other statements, SQLite would write its index out after every note.
+	for i, number := range added {
+		if err := tx.exec(tx.store.indexWords, number, words[i]); err != nil {
+			return err
 		}
 	}
 	if err := tx.widenSchema(schema); err != nil || len(added) == 0 {

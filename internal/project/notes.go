@@ -128,8 +128,8 @@ func (s *Store) Read(ctx context.Context, who string, number int64) (t Text, err
 // errKnown means that the very same note is already stored.
 var errKnown = errors.New("already stored")
 
-// addNote stores a document's text, and returns its number. words is what indexedWords gave.
-func (tx *Tx) addNote(doc *casebook.Document, note Note, words string) (int64, error) {
+// addNote stores a document's text, and returns its number. The caller indexes it.
+func (tx *Tx) addNote(doc *casebook.Document, note Note) (int64, error) {
 	patient, date := doc.Meta[casebook.MetaPatient], doc.Meta[casebook.MetaDate]
 	if keys := doc.ID + patient + date + doc.Lang; doc.ID == "" || len(keys) > 1000 || printable(keys) != keys {
 		return 0, &casebook.NoteError{ID: printable(doc.ID), Err: errors.New("its id is empty, or its id, patient or date is too long or holds a control character")}
@@ -149,11 +149,8 @@ func (tx *Tx) addNote(doc *casebook.Document, note Note, words string) (int64, e
 	if err != nil {
 		return number, err
 	}
-	if err := tx.exec(`INSERT INTO texts (note, meta, ext, body) VALUES ($1, $2, $3, $4)`,
-		number, asJSON{doc.Meta}, asJSON{doc.Ext}, append([]byte{}, doc.Text...)); err != nil {
-		return 0, err
-	}
-	return number, tx.exec(tx.store.indexWords, number, words)
+	return number, tx.exec(`INSERT INTO texts (note, meta, ext, body) VALUES ($1, $2, $3, $4)`,
+		number, asJSON{doc.Meta}, asJSON{doc.Ext}, append([]byte{}, doc.Text...))
 }
 
 // Choose adds notes to those to annotate.

@@ -60,10 +60,13 @@ func (s *Store) Release(ctx context.Context, user User, number, version int64, c
 		if withdrawn > 0 {
 			clean.ID += fmt.Sprint("-", withdrawn+1)
 		}
-		copied, err := tx.addNote(clean, Note{Source: layer.Note, Deidentified: true, Chosen: true}, indexedWords(clean.ID, "", clean.Text))
+		copied, err := tx.addNote(clean, Note{Source: layer.Note, Deidentified: true, Chosen: true})
 		if _, taken := errors.AsType[*casebook.NoteError](err); taken || errors.Is(err, errKnown) {
 			return Invalidf("the project already has a note with the id %s, which this note's copy would get", clean.ID)
 		} else if err != nil {
+			return err
+		}
+		if err := tx.exec(s.indexWords, copied, indexedWords(clean.ID, "", clean.Text)); err != nil {
 			return err
 		}
 		// Work on the original stays in the study, so a note that has some stays chosen too.

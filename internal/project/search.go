@@ -30,7 +30,7 @@ func searchWords(s string) []string {
 
 // indexedWords returns the different words by which a note is found.
 func indexedWords(id, patient, body string) string {
-	words, seen := []string{}, map[string]bool{}
+	words, seen := []string{}, make(map[string]bool, min(len(body)/8, mostWords))
 	for _, word := range searchWords(id + " " + patient + " " + body) {
 		if !seen[word] && len(words) < mostWords {
 			words, seen[word] = append(words, word), true

@@ -55,7 +55,7 @@ func TestEveryRouteAgainstEveryRole(t *testing.T) {
 				if !found {
 					method, path = "GET", "/nowhere"
 				}
-				path = strings.NewReplacer("{number}", "1", "{$}", "", "{name}", "page.css", "{secret}", "x").Replace(path)
+				path = strings.NewReplacer("{number}", "1", "{$}", "", "{name}", "page.css", "{secret}", "x", "{version}", "x").Replace(path)
 				for _, accept := range []string{"application/json", "text/html"} {
 					if method != "GET" && accept == "text/html" {
 						continue

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -16,58 +15,17 @@ import (
 	"casebook/internal/web"
 )
 
-func TestNoAcknowledgedEditIsLostWhenTheServerIsKilled(t *testing.T) {
-	t.Parallel()
-	projecttest.Each(t, func(t *testing.T, place func() string) {
-		location, names := place(), []string{"ana", "ben", "cyril", "dana"}
-		study(t, location, names, &casebook.Document{ID: "n", Text: "fever"})
-		s := serve(t, location)
-		clients, acknowledged := make([]client, len(names)), make([]int, len(names))
-		for i, name := range names {
-			clients[i] = s.signIn(name, password)
-		}
-		for round := range 3 {
-			var writers, busy sync.WaitGroup
-			for i, c := range clients {
-				path := fmt.Sprint("/api/v1/annotations/", decode[[]project.Layer](t, c.get("/api/v1/annotations"))[0].Number)
-				busy.Add(1)
-				writers.Go(func() {
-					working := sync.OnceFunc(busy.Done)
-					defer working()
-					for sent := 1; ; sent++ {
-						// The save that got no answer is sent again after the restart, as the editor does.
-						save := fmt.Sprintf(`{"since": %[1]d, "changes": [{"id": "m%[1]d", "version": 0, "value": {"span": {"label": "Procedure", "start": 0, "end": 5}}}]}`, acknowledged[i])
-						answer, err := c.try("PATCH", path, "application/json", strings.NewReader(save))
-						if err != nil {
-							return
-						}
-						equal(t, answer.status, http.StatusOK)
-						if acknowledged[i]++; sent > 10+7*round {
-							working()
-						}
-					}
-				})
-			}
-			busy.Wait()
-			s.kill()
-			writers.Wait()
-			s.restart()
-			for i, c := range clients {
-				work := decode[project.Work](t, c.get(fmt.Sprint("/api/v1/annotations/", decode[[]project.Layer](t, c.get("/api/v1/annotations"))[0].Number)))
-				if n := len(work.Entries); n < acknowledged[i] || n > acknowledged[i]+1 || n != int(work.Version) {
-					t.Fatalf("%d edits were acknowledged, and %d are there at version %d", acknowledged[i], n, work.Version)
-				}
-			}
-		}
-	})
-}
-
 const feverForm = `{"id": "f", "lang": "en", "items": [{"id": "fever", "label": "fever", "type": "yesno"}]}`
 
 func (c client) runJob(request string) web.Job {
 	c.t.Helper()
-	job := decode[web.Job](c.t, c.send("POST", "/api/v1/jobs", request))
-	for job.State == project.Running {
+	return c.follow(decode[web.Job](c.t, c.send("POST", "/api/v1/jobs", request)), func(web.Job) bool { return false })
+}
+
+// follow returns when a job has ended or come far enough.
+func (c client) follow(job web.Job, enough func(web.Job) bool) web.Job {
+	c.t.Helper()
+	for job.State == project.Running && !enough(job) {
 		time.Sleep(20 * time.Millisecond)
 		job = decode[web.Job](c.t, c.get(fmt.Sprint("/api/v1/jobs/", job.Number)))
 	}

@@ -4,12 +4,17 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/performance"
+	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
 	"casebook"
@@ -22,6 +27,19 @@ func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 
 func quantile(values []float64, q float64) float64 {
 	slices.Sort(values)
 	return values[int(q*float64(len(values)-1)+0.5)]
+}
+
+// reportCPU adds the processor time that the server spent on each call, which other programs disturb less. It needs Linux.
+func (s *server) reportCPU(b *testing.B) func(calls int) {
+	spent := func() (ms float64) {
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.process.Process.Pid))
+		if fields := strings.Fields(string(stat)); len(fields) > 14 {
+			ms = 10 * (must(strconv.ParseFloat(fields[13], 64))(b) + must(strconv.ParseFloat(fields[14], 64))(b))
+		}
+		return ms
+	}
+	before := spent()
+	return func(calls int) { b.ReportMetric((spent()-before)/float64(calls), "server-cpu-ms") }
 }
 
 // invented makes a note of words whose frequencies follow Zipf's law, with a sentence every 12 words.
@@ -55,12 +73,18 @@ func longNote(afterSentence string) *casebook.Document {
 	return doc
 }
 
+// cpu is the processor time in milliseconds that the page's main thread has used since it was loaded.
+func (b tab) cpu() float64 {
+	metrics := must(chromedp.Call(b.ctx, performance.GetMetrics, cdp.Empty{}))(b.t).Metrics
+	return 1000 * metrics[slices.IndexFunc(metrics, func(m *performance.Metric) bool { return m.Name == "TaskDuration" })].Value
+}
+
 // BenchmarkEditor times, inside the page, from the start of loading and from each key to the frame after it is drawn.
 func BenchmarkEditor(b *testing.B) {
-	for name, afterSentence := range map[string]string{"lines": "\n", "one line": " "} {
-		b.Run(name, func(b *testing.B) {
+	for _, shape := range [][2]string{{"lines", "\n"}, {"one line", " "}} {
+		b.Run(shape[0], func(b *testing.B) {
 			location := projecttest.Folder(b)
-			study(b, location, []string{"ana"}, longNote(afterSentence))
+			study(b, location, []string{"ana"}, longNote(shape[1]))
 			tab := browse(b, serve(b, location))
 			tab.onEveryPage(`const drawn = (then) => requestAnimationFrame(() => setTimeout(then));
 				window.edits = [];
@@ -68,19 +92,26 @@ func BenchmarkEditor(b *testing.B) {
 				new MutationObserver(() => document.querySelector(".work[data-ready]") && drawn(() => window.opened ??= performance.now()))
 					.observe(document, {subtree: true, attributeFilter: ["data-ready"]});`)
 			tab.signIn("ana")
-			var opening, editing []float64
+			must(chromedp.Call(tab.ctx, performance.Enable, performance.EnableParams{TimeDomain: "threadTicks"}))(b)
+			var opening, editing, openingCPU, editingCPU []float64
 			for b.Loop() {
 				tab.open("/annotate/1")
 				tab.until("window.opened")
+				openingCPU = append(openingCPU, tab.cpu())
+				tab.until(`document.querySelector("#note > :nth-last-child(3) .tag")`)
 				opening = append(opening, evaluate[float64](tab, "opened"))
 				for i, key := range []string{" ", kb.Enter, kb.Enter, "d", kb.ArrowRight, "p", kb.Delete, " ", kb.Delete, kb.Enter} {
+					before := tab.cpu()
 					tab.keys(key)
 					tab.until(fmt.Sprint("edits.length > ", i))
+					editingCPU = append(editingCPU, tab.cpu()-before)
 				}
 				editing = append(editing, evaluate[[]float64](tab, "edits")...)
 				tab.saved()
 			}
 			b.ReportMetric(quantile(opening, 0.5), "open-median-ms")
+			b.ReportMetric(quantile(openingCPU, 0.5), "open-page-cpu-ms")
+			b.ReportMetric(quantile(editingCPU, 0.5), "edit-page-cpu-ms")
 			b.ReportMetric(quantile(opening, 1), "open-worst-ms")
 			b.ReportMetric(quantile(editing, 0.5), "edit-median-ms")
 			b.ReportMetric(quantile(editing, 0.95), "edit-p95-ms")
@@ -106,7 +137,7 @@ func BenchmarkSaving(b *testing.B) {
 	var waits []float64
 	var mutex sync.Mutex
 	var saving sync.WaitGroup
-	random := rand.New(rand.NewPCG(1, 1))
+	random, report := rand.New(rand.NewPCG(1, 1)), s.reportCPU(b)
 	for second := 0; b.Loop(); second++ {
 		for i, c := range clients {
 			due := time.Now().Add(time.Duration(random.Int64N(int64(time.Second))))
@@ -122,6 +153,7 @@ func BenchmarkSaving(b *testing.B) {
 		time.Sleep(time.Second)
 	}
 	saving.Wait()
+	report(len(waits))
 	b.ReportMetric(quantile(waits, 0.5), "median-ms")
 	b.ReportMetric(quantile(waits, 0.99), "p99-ms")
 }
@@ -152,17 +184,20 @@ func BenchmarkLargeProject(b *testing.B) {
 		}
 		return err
 	}))
-	c := serve(b, location).signIn("lead", password)
+	s := serve(b, location)
+	c := s.signIn("lead", password)
 	for _, page := range [][2]string{{"overview", "/"}, {"list", "/notes"}, {"list end", "/notes?after=149900"}, {"patient", "/notes?q=p4199"},
 		{"commonest word", "/notes?q=bara"}, {"rare word", "/notes?q=rurubu"}, {"three common words", "/notes?q=bara+cara+lara"}, {"absent word", "/notes?q=zzzz"}, {"chosen only", "/notes?q=bara&chosen=on"},
 		{"cohort", "/forms/1"}, {"cohort end", "/forms/1?skip=149900"}, {"least certain", "/forms/1?waiting=on"}, {"history", "/history"}} {
 		b.Run(page[0], func(b *testing.B) {
 			var waits []float64
+			report := s.reportCPU(b)
 			for b.Loop() {
 				began := time.Now()
 				equal(b, c.get(page[1]).status, http.StatusOK)
 				waits = append(waits, milliseconds(time.Since(began)))
 			}
+			report(len(waits))
 			b.ReportMetric(quantile(waits, 0.5), "median-ms")
 			b.ReportMetric(quantile(waits, 1), "worst-ms")
 		})

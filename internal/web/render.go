@@ -56,6 +56,8 @@ var functions = template.FuncMap{
 		}
 		return t.UTC().Format("2006-01-02 15:04 UTC")
 	},
+	"static":   func(name string) string { return "/static/" + staticVersion() + "/" + name },
+	"fields":   strings.Fields,
 	"upper":    strings.ToUpper,
 	"join":     strings.Join,
 	"sentence": sentence,

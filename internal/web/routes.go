@@ -4,7 +4,7 @@ import "casebook/internal/project"
 
 // addPages lists every route outside the API, with who may call it.
 func (s *Server) addPages() {
-	s.handle("GET /static/{name}", public, serveStatic)
+	s.handle("GET /static/{version}/{name}", public, serveStatic)
 	s.handle("GET /signin", public, s.signInPage)
 	s.handle("POST /signin", public, s.signIn)
 	s.handle("GET /welcome/{secret}", public, s.welcomePage)

@@ -3,17 +3,12 @@
 package web
 
 import (
-	"bytes"
 	"context"
-	"crypto/sha256"
 	"embed"
-	"fmt"
 	"html/template"
 	"log/slog"
 	"net/http"
 	"net/url"
-	"path"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -100,19 +95,4 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		header.Set("Strict-Transport-Security", "max-age=31536000")
 	}
 	s.handler.ServeHTTP(w, r)
-}
-
-func serveStatic(r *request) error {
-	name := path.Base(r.PathValue("name"))
-	content, err := assets.ReadFile("static/" + name)
-	if err != nil {
-		return project.ErrNotFound
-	}
-	if path.Ext(name) == ".js" {
-		r.w.Header().Set("Content-Type", "text/javascript; charset=utf-8") // Windows may have registered another
-	}
-	r.w.Header().Set("Cache-Control", "no-cache")
-	r.w.Header().Set("ETag", fmt.Sprintf(`"%.12x"`, sha256.Sum256(content)))
-	http.ServeContent(r.w, r.Request, name, time.Time{}, bytes.NewReader(content))
-	return nil
 }

@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"crypto"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/tls"
@@ -29,7 +28,7 @@ import (
 func TestSingleSignOn(t *testing.T) {
 	t.Parallel()
 	key := must(rsa.GenerateKey(rand.Reader, 2048))(t)
-	keys := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: crypto.PublicKey(key.Public()), KeyID: "k", Algorithm: oidc.RS256}}}
+	keys := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "k", Algorithm: oidc.RS256}}}
 	var granted sync.Map // ID tokens by PKCE challenge
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/token" {

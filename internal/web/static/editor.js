@@ -58,7 +58,7 @@ const outbox = work.writable ? new Outbox({
 }) : undefined;
 
 const opinions = (work.annotators ?? []).map(({ annotator, spans }) => {
-  const text = element("div", { className: "note" });
+  const text = element("div", { className: "note", lang: work.lang ?? "" });
   const heading = element("h2", {}, annotator);
   const own = new NoteView(text, note);
   for (const span of spans ?? []) own.set(span.id ?? "", lookOf(span, false));

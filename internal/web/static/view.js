@@ -1,7 +1,6 @@
 // Draws a note with its marks. The text is cut into blocks, and an edit redraws only those that it touches.
 // Tags are drawn by CSS and hold no text, so a position in a block is a position in the note.
 
-import { element } from "./dom.js";
 import { firstIndex } from "./text.js";
 
 /** @import {Part} from "./types.js" */
@@ -12,6 +11,8 @@ import { firstIndex } from "./text.js";
 /** @typedef {{start: number, end: number, element: HTMLElement, marks: Set<Painted>}} Block */
 
 const longestBlock = 700;
+/** About a screenful of characters. So many are drawn with their marks at once, and the rest in the moments after. */
+const screenful = 2500;
 
 /**
  * The text's lines, with long ones cut after a sentence or else a word.
@@ -40,6 +41,8 @@ export class NoteView {
   #idsAt = new WeakMap();
   /** @type {Set<Block>} */
   #stale = new Set();
+  /** The blocks that are still plain text. @type {Set<Block>} */
+  #plain = new Set();
   /** @type {Map<string, string>} */
   #emphasis = new Map();
 
@@ -48,11 +51,30 @@ export class NoteView {
     this.container = container;
     this.note = note;
     for (const [start, end] of blocksOf(note.text)) {
-      const block = { start, end, element: element("div", { dir: "auto" }), marks: new Set() };
+      const block = { start, end, element: document.createElement("div"), marks: new Set() };
+      block.element.textContent = note.text.slice(start, end);
+      if (end - start > 100) block.element.style.containIntrinsicHeight = `auto ${Math.ceil((end - start) / 70)}lh`;
       this.#blocks.push(block);
-      this.#stale.add(block);
+      if (start > screenful) this.#plain.add(block);
       container.append(block.element);
     }
+    container.dir = "auto";
+    requestAnimationFrame(() => setTimeout(() => this.#drawRest(), 50));
+  }
+
+  #drawRest() {
+    const [next] = this.#plain;
+    if (!next) return;
+    this.#drawAround(next.start);
+    setTimeout(() => this.#drawRest(), 10);
+  }
+
+  /** @param {number} unit */
+  #drawAround(unit) {
+    for (const block of this.#blocks.slice(this.#blockAt(unit - screenful), this.#blockAt(unit + screenful) + 1)) {
+      if (this.#plain.delete(block) && block.marks.size > 0) this.#stale.add(block);
+    }
+    this.draw();
   }
 
   /** @param {number} unit */
@@ -96,8 +118,10 @@ export class NoteView {
   }
 
   draw() {
-    const selected = this.#stale.size > 0 && this.selection();
-    for (const block of this.#stale) block.element.replaceChildren(...this.#pieces(block));
+    const blocks = [...this.#stale].filter((block) => !this.#plain.has(block));
+    const { anchorNode, focusNode } = getSelection() ?? {};
+    const selected = blocks.some(({ element }) => element.contains(anchorNode ?? null) || element.contains(focusNode ?? null)) && this.selection();
+    for (const block of blocks) block.element.replaceChildren(...this.#pieces(block));
     this.#stale.clear();
     if (selected) this.select(selected, false);
   }
@@ -195,6 +219,7 @@ export class NoteView {
 
   /** @param {number} point @param {ScrollLogicalPosition} block */
   reveal(point, block) {
+    this.#drawAround(this.note.toUnits(point));
     const [node] = this.#pointAt(this.note.toUnits(point + 1));
     (node instanceof Element ? node : node.parentElement)?.scrollIntoView({ block });
   }
