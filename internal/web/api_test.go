@@ -81,6 +81,10 @@ func TestUploadsSayWhatWentWrong(t *testing.T) {
 	contains(t, c.upload("/notes", "a.txt", "Another text.").body, "never changes")
 	contains(t, c.upload("/notes", "..", "x").body, "cannot be named")
 	contains(t, c.upload("/forms", "form.json", `{"items": [{"id": "a", "label": "a", "type": "maybe"}]}`).body, `"form.json`, "maybe")
+	equal(t, c.upload("/forms", "form.json", feverForm).status, http.StatusOK)
+	contains(t, c.upload("/forms", "other.json", feverForm).body, "already is a form")
+	equal(t, c.upload("/forms", "=replaces", "1", "dated.json", strings.Replace(feverForm, `"f"`, `"g"`, 1)).status, http.StatusOK)
+	equal(t, len(decode[[]project.StoredForm](t, c.get("/api/v1/forms"))), 1)
 	equal(t, c.upload("/vocabularies", "terms.csv", "id,term,kind,lang\nX:1,zorblat,disease,en\n").status, http.StatusOK)
 	contains(t, c.get("/api/v1/concepts?q=zorb").body, "X:1")
 }

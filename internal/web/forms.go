@@ -42,6 +42,8 @@ func (s *Server) uploadForm(r *request) error {
 				return err
 			}
 			form.ID, result.Message = earlier.ID, "The form is stored. Fill it again to apply any changes."
+		} else if _, err := s.store.FormByID(r.Context(), form.ID); err == nil {
+			return project.Invalidf("there already is a form %q; upload a new version on the page of its items, or give this one another id or file name", form.ID)
 		}
 		number, err := s.store.SaveForm(r.Context(), r.user.Name, form)
 		result.Location = fmt.Sprint("/forms/", number)

@@ -221,6 +221,9 @@ for (const [colour, { name, key, meaning }] of work.writable ? schema.labels.ent
 }
 
 for (const { id, value } of outbox?.recover() ?? []) marks.set(id, value);
+// Go on from the last edit, but with no mark chosen, which a stray key could change.
+const last = work.entries.filter((entry) => entry.version > 0 && entry.value.span).sort((a, b) => a.version - b.version).at(-1)?.value.span;
 draw();
+if (last) view.reveal((commands.place = [last.start, last.end])[0], "center");
 view.container.focus({ preventScroll: true });
 page.dataset.ready = "";

@@ -82,8 +82,9 @@ function relations(commands, run) {
     const put = (/** @type {string} */ label) => run(() => marks.edit([[id, { relation: { ...decided(relation), label } }]]));
     const kind = Object.assign(menu(plain(commands.schema.relations ?? []), relation.label, put), { ariaLabel: "Kind of link", id: `link-${id}` });
     return element("li", {}, kind, `${outward ? "→" : "←"} ${view.note.quote(other)}`,
-      isOpen(relation) && !!relation.ext && element("small", {}, origin(commands, relation)), isOpen(relation) && button("Accept", () => put(relation.label)),
-      button(isOpen(relation) ? "Reject" : "Remove", () => run(() => marks.edit([[id, {}]]))));
+      isOpen(relation) && !!relation.ext && element("small", {}, origin(commands, relation)),
+      element("div", { className: "row" }, isOpen(relation) && button("Accept", () => put(relation.label)),
+        button(isOpen(relation) ? "Reject" : "Remove", () => run(() => marks.edit([[id, {}]])))));
   });
   return [element("h3", {}, "Links"), element("ul", {}, ...rows), element("div", {}, button("Link to another mark", () => run(() => commands.startLink()), ">"))];
 }
