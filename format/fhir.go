@@ -22,8 +22,8 @@ import (
 // isFHIR also looks past the first object's keys, since a writer that sorts them puts a Bundle's entries first.
 func isFHIR(head []byte) bool {
 	keys := firstKeys(head)
-	return keys["resourceType"] != 0 || keys["text"] != '"' && keys["items"] == 0 &&
-		(keys["entry"] == '[' || keys["item"] == '[' || keys["content"] == '[' || keys["contained"] == '[')
+	return keys["text"] != '"' && keys["items"] == 0 &&
+		(keys["resourceType"] != 0 || keys["entry"] == '[' || keys["item"] == '[' || keys["content"] == '[' || keys["contained"] == '[')
 }
 
 func readQuestionnaire(file *source.File) (*casebook.Form, error) {

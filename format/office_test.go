@@ -17,7 +17,7 @@ import (
 func wordFile(t tester, body string) string {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
-	part, err := archive.Create("word/document.xml")
+	part, err := archive.CreateHeader(&zip.FileHeader{Name: "word/document.xml"})
 	check(t, err)
 	fmt.Fprintf(part, `<w:document xmlns:w="w"><w:body>%s</w:body></w:document>`, body)
 	check(t, archive.Close())

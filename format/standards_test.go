@@ -80,9 +80,13 @@ func TestODMItems(t *testing.T) {
 	if written, _ := exported(t, form, "odm"); !strings.Contains(written, `xml:lang="ko"`) {
 		t.Error("the translations were lost")
 	}
+	weekly := form.Items[slices.IndexFunc(form.Items, func(item casebook.Item) bool { return item.Group == "F_WEEK_1_2" && item.Type == casebook.Date })]
+	data, lost, err := exportedAnswers(t, form, WriteOptions{To: "odm"}, line("p", weekly.ID, "2024-03-01"))
+	check(t, err)
+	equal(t, []bool{strings.Contains(data, `<StudyEventData StudyEventOID="SE.UNASSIGNED">`), strings.Contains(lost, "--event")}, []bool{true, true})
 	project := loadForm(t, sharedFiles(t, "odm/redcap-project-xml/repeating*/project.xml")[0])
 	equal(t, []bool{field.Index(project)["bp_systolic"].Repeats, field.Index(project)["sex"].Repeats}, []bool{true, false})
-	_, err := ReadForm(sharedFiles(t, "odm/odmlib/test_clinical_data_01.xml")[0])
+	_, err = ReadForm(sharedFiles(t, "odm/odmlib/test_clinical_data_01.xml")[0])
 	failsWith(t, err, "has no Study")
 }
 

@@ -82,15 +82,16 @@ func (r *record) addRow(cells []string) error {
 	if len(cells) < 2 || cells[0] != r.ID {
 		return errors.New("the row does not start with the document's id and a tab")
 	}
-	start, err := strconv.Atoi(cells[1])
-	if err != nil {
+	if cells[1] == "" || strings.Trim(cells[1], "0123456789") != "" {
 		r.rows = append(r.rows, strings.Join(cells[1:], "\t"))
 		return nil
 	}
 	if len(cells) < mentionCells || cells[4] == "" {
 		return errors.New("a mention needs an id, a start, an end, its text and a type")
 	}
-	end, err := strconv.Atoi(cells[2])
+	start, errStart := strconv.Atoi(cells[1])
+	end, errEnd := strconv.Atoi(cells[2])
+	err := errors.Join(errStart, errEnd)
 	if r.offsets == nil {
 		r.offsets = text.NewOffsets(r.Text, text.CodePoints)
 	}

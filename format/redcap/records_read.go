@@ -86,7 +86,10 @@ func ReadRecords(file *source.File, form *casebook.Form, idNames []string) (*Rec
 	})
 	seen := map[RowKey]int{}
 	for i := 0; i < len(cells) && err == nil; i++ {
-		file.Line = lines[i]
+		if file.Line = lines[i]; i == 0 && table.Cell(cells[i], r.id) == "" {
+			file.Warnf("passed over the row below the header, which has no id")
+			continue
+		}
 		err = r.addRow(cells[i], seen)
 	}
 	if err != nil {
