@@ -101,7 +101,7 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 			b.near.Range = v.unit
 		}
 		a.record(name{Range: b.near.Range}, implied, v)
-	case b.adjacent && !b.near.Empty() && (v.UnitName != "" || b.linked && !a.countsSomething(v) || a.Words[b.near.To-1].capitals > 1 || a.Tokens[b.near.To-1].Kind != text.Word):
+	case b.adjacent && !b.near.Empty() && (v.UnitName != "" || v.Comparator != "" || b.linked && !a.countsSomething(v) || a.Words[b.near.To-1].capitals > 1 || a.Tokens[b.near.To-1].Kind != text.Word):
 		if a.sizeIf(v) != nil && b.near.term.first(vocab.Test) != nil && b.near.term.first(vocab.Test).Scale == nil && b.near.term.To == b.near.To {
 			return // the size of something that a scan showed
 		}

@@ -55,6 +55,9 @@ func (q Quantity) InScale(x float64, scale *vocab.Scale) (float64, bool) {
 		return 0, false
 	}
 	ok := true
+	if q.UnitName == "mm" && scale.Unit == "mm/h" {
+		q.UnitName = "" // a sedimentation rate is commonly written without its hour
+	}
 	if q.UnitName != "" && scale.Unit != "" {
 		x, ok = Convert(x, q.UnitName, scale.Unit, scale)
 	} else if q.UnitName == "" && scale.Unit == "°c" {

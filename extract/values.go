@@ -140,6 +140,9 @@ func (a *Analysis) numberAt(i, limit int) (x, other float64, end int, ok bool) {
 			return 0, 0, i, false
 		}
 	}
+	if digits == "0" && a.symbolAt(end) == ',' && a.glued(end) && end+1 < limit && isDigits(a.Words[end+1].Fold) {
+		digits, end = "0,"+a.Words[end+1].Fold, end+2 // "0, 45"
+	}
 	for len(a.Words[i].Fold) <= 3 && isDigits(a.Words[end-1].Fold) && end < limit && a.isThousandsGroup(end) {
 		digits, end = digits+" "+a.Words[end].Fold, end+1
 	}

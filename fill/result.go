@@ -138,6 +138,9 @@ func (s *search) onlyLeadsToNumber(i int) bool {
 	if m.Verdict != extract.VerdictHigh && m.Verdict != extract.VerdictLow {
 		return false
 	}
+	if end := m.Value.To; m.Name.To < m.Value.From && s.Words[m.Value.From-1].IsGrammar() && end < len(s.Words) && (s.Words[end].Fold == "," || s.Words[end].Fold == "(") {
+		return false // "albumin was low, 29 g/l" states both
+	}
 	return slices.ContainsFunc(s.MeasurementsIn(s.Sentences[s.SentenceAt(m.Value.From)].Range), func(other extract.Measurement) bool {
 		return other.Shape != extract.Worded && (other.Name.Overlaps(m.Name) || m.Test != nil && other.Test == m.Test)
 	})

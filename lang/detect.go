@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -79,7 +80,7 @@ func (d *detector) count(s string) votes {
 		}
 		seen[word] = true
 		for _, code := range d.words[text.Fold(word)] {
-			v.byCode[code]++
+			v.byCode[code] += weightOf(word)
 		}
 		for _, r := range word {
 			if r > unicode.MaxASCII {
@@ -90,6 +91,15 @@ func (d *detector) count(s string) votes {
 		}
 	}
 	return v
+}
+
+// weightOf counts a long word double, since it is seldom another language's by chance.
+func weightOf(word string) int {
+	const long = 5
+	if utf8.RuneCountInString(word) >= long {
+		return 2
+	}
+	return 1
 }
 
 // leader returns the language with the most votes and its lead over the next.

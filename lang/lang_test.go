@@ -98,6 +98,8 @@ func TestAShortNoteTakesTheLanguageOfItsCorpus(t *testing.T) {
 		{[]string{samples["it"], short, samples["cs"]}, "", "it  cs"},
 		{[]string{samples["cs"], samples["cs"], samples["sk"]}, "", "cs cs sk"},
 		{[]string{short}, "", ""},
+		{[]string{"No fever. Hb 9.1 g/dl."}, "", "en"},
+		{[]string{"Afebrilní, TK 120/80."}, "", "cs"},
 		{[]string{short, samples["it"]}, "es", "es es"},
 	} {
 		var docs []*casebook.Document
