@@ -145,6 +145,18 @@ func TestEditsSurviveOutagesAndOtherTabs(t *testing.T) {
 	other.keys("s")
 	other.saved()
 	equal(t, evaluate[string](other, `[...document.querySelectorAll(".tag")].map((e) => e.title).join()`), "DateTime,SignSymptom,SignSymptom,SignSymptom")
+
+	// Somebody else signs in. The edit waits until its author is back.
+	b.front()
+	b.signIn("lead")
+	other.front()
+	other.keys("n")
+	other.see("You are signed out")
+	b.front()
+	b.signIn("ana")
+	other.front()
+	other.saved()
+	contains(t, spansOf(t, api, 1), "pain/Negation")
 }
 
 func TestMarkupStaysText(t *testing.T) {

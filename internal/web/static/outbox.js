@@ -96,7 +96,7 @@ export class Outbox {
         await this.#send(batch);
         this.#trouble = "";
       } catch (error) {
-        if (!batch) break;
+        if (!batch) continue; // an edit may have come while this was only asking for news
         this.#trouble = error instanceof Refusal && error.status < 500 ? error.message : "No connection. They are sent when it returns.";
         this.#report();
         await new Promise((resolve) => setTimeout((this.#wake = () => resolve(0)), (pause = Math.min(pause * 2, 4000))));
