@@ -1,6 +1,7 @@
 package format
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -51,10 +52,10 @@ func FuzzLogic(f *testing.F) {
 func FuzzStudyTables(f *testing.F) {
 	f.Add(contentOf(f, example(f, "export.csv")))
 	f.Add("event,patient,from,to,before,anchor\nv1,,0,30,3,enrolled\nv2,7,2024-01-01,,,\n")
-	dictionary := contentOf(f, example(f, "dictionary.csv"))
+	dictionary := loadForm(f, example(f, "dictionary.csv"))
 	f.Fuzz(func(t *testing.T, content string) {
-		form, err := parseForm(dictionary, "redcap")
-		check(t, err)
+		form := new(*dictionary) // Describe changes it
+		form.Items = slices.Clone(form.Items)
 		if records, err := ReadRecords("-", form, ReadOptions{Stdin: strings.NewReader(content)}); err == nil {
 			records.Describe()
 			_, _, _ = exportedAnswers(t, form, WriteOptions{To: "redcap", Records: records}, records.Filled()...)
