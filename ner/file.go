@@ -3,6 +3,7 @@ package ner
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"os"
 
 	"casebook/ner/linear"
+	"casebook/ner/transformer"
 )
 
 // A model file is a zip archive, whose checksums show any damage. It holds the
@@ -26,7 +28,8 @@ const (
 
 // kinds lists the kinds of tagger that a model file can hold.
 var kinds = map[string]func(data []byte) (Tagger, error){
-	linearKind: func(data []byte) (Tagger, error) { return linear.Unmarshal(data) },
+	linearKind:      func(data []byte) (Tagger, error) { return linear.Unmarshal(data) },
+	transformerKind: func(data []byte) (Tagger, error) { return transformer.Unmarshal(data) },
 }
 
 type manifest struct {
@@ -66,7 +69,11 @@ var (
 
 // Load reads a model file. The file holds all that the model needs, including
 // its own copy of the language packs and vocabularies that it was trained with.
+// A folder is read as a Hugging Face token classifier.
 func Load(path string) (*Model, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return Import(context.Background(), path, nil)
+	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("load model: %w", err)

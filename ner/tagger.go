@@ -35,6 +35,8 @@ type Lesson struct {
 	// Labels are sorted. Spans with other labels are to be ignored.
 	Labels []string
 	Seed   uint64
+	// AllFolds asks for proposals on every fold, even from a learner for which each is costly.
+	AllFolds bool
 	// Progress is never nil, and may be called from several goroutines.
 	Progress func(done, total int)
 }
@@ -61,6 +63,8 @@ type Learned struct {
 	// HeldOut holds, for each example that has a fold and is not auxiliary, what
 	// a tagger that was trained without that fold proposes for it.
 	HeldOut [][]casebook.Span
+	// Tested, if set, says which examples were held out, where a learner did not try every fold.
+	Tested []bool
 }
 
 // Model is a tagger with the record of how it was made. It is safe for concurrent use.

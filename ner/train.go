@@ -21,7 +21,8 @@ type Options struct {
 	// Labels, if set, are the only labels to learn.
 	Labels []string
 	// Folds is the number of parts that are held out in turn, to calibrate and
-	// score the model. Zero chooses by the size of the corpus.
+	// score the model. Zero chooses by the size of the corpus, and lets a
+	// [Transformer] hold out just one of them.
 	Folds int
 	Seed  uint64
 	// Progress, if set, is told how much is done. It may be called from several goroutines.
@@ -51,7 +52,7 @@ func TrainHeldOut(ctx context.Context, docs []*casebook.Document, options Option
 	if err != nil {
 		return nil, nil, err
 	}
-	lesson := Lesson{Labels: info.Labels, Seed: options.Seed, Progress: options.Progress}
+	lesson := Lesson{Labels: info.Labels, Seed: options.Seed, AllFolds: options.Folds > 0, Progress: options.Progress}
 	if lesson.Progress == nil {
 		lesson.Progress = func(int, int) {}
 	}
@@ -71,11 +72,23 @@ func TrainHeldOut(ctx context.Context, docs []*casebook.Document, options Option
 	}
 	info.Kind, info.Settings, info.Seed, info.Threshold = learned.Kind, learned.Settings, options.Seed, plainThreshold
 	heldOut := joinParts(learned.HeldOut, owners, len(docs))
-	if used >= 2 {
+	if used >= 2 && slices.Contains(learned.Tested, false) && !lesson.AllFolds {
+		info.Folds = 1
+		info.settle(only(parts, learned.Tested), only(learned.HeldOut, learned.Tested))
+	} else if used >= 2 {
 		info.Folds = used
 		info.settle(docs, heldOut)
 	}
 	return &Model{Info: info, Tagger: learned.Tagger}, heldOut, nil
+}
+
+func only[T any](all []T, wanted []bool) (some []T) {
+	for i, item := range all {
+		if wanted[i] {
+			some = append(some, item)
+		}
+	}
+	return some
 }
 
 // defaultFolds gives a small corpus more folds: it can afford them, and cannot spare the notes.

@@ -21,12 +21,14 @@ func (a *app) nerCommand() *cobra.Command {
 	return group("ner", "Train, run and evaluate a tagger, and improve its training data",
 		a.nerTrainCommand(), a.nerTagCommand(), a.nerEvalCommand(), a.nerCrossvalCommand(),
 		a.nerDensifyCommand(), a.nerBootstrapCommand(), a.nerSynthCommand(), a.nerInfoCommand(),
+		a.nerImportCommand(), a.nerExportCommand(),
 	)
 }
 
 // training holds the flags of the commands that train a tagger.
 type training struct {
 	*input
+	fineTuning
 	knowledge
 	seed                       *uint64
 	labels, unlabelled, silver []string
@@ -48,13 +50,14 @@ func (a *app) trainingFlags(cmd *cobra.Command) *training {
 	flags.StringSliceVar(&t.labels, "labels", nil, "learn only these `LABELS`, separated by commas")
 	flags.StringArrayVar(&t.unlabelled, "unlabelled", nil, "`NOTES` without annotations, to learn word classes from (repeatable)")
 	flags.StringArrayVar(&t.silver, "silver", nil, "`NOTES` labelled by rules or a dictionary, to learn from before the annotated ones (repeatable)")
+	t.addFlags(cmd)
 	flags.UintVar(&t.epochs, "epochs", 0, "passes over the notes (default by their size)")
 	return t
 }
 
 // inputs lists all that the command reads, none of which its output may replace.
 func (t *training) inputs(paths ...string) []string {
-	return slices.Concat(paths, t.unlabelled, t.silver, *t.vocabs)
+	return slices.Concat(paths, encoderFiles(t.encoder), t.unlabelled, t.silver, *t.vocabs)
 }
 
 // corpus reads annotated notes whole. One that cannot be read is fatal: a model or a score would silently lack it.
@@ -92,6 +95,11 @@ func (t *training) lessons(paths []string) ([]*casebook.Document, error) {
 func (t *training) options(ctx context.Context, annotated []*casebook.Document) (ner.Options, error) {
 	learner := &ner.Linear{Epochs: int(t.epochs), Packs: t.known.Packs, Vocabulary: t.known.Vocab}
 	options := ner.Options{Learner: learner, Labels: t.labels, Seed: *t.seed}
+	if t.encoder != "" || t.rate != 0 {
+		var err error
+		options.Learner, err = t.fineTuner(ctx)
+		return options, err
+	}
 	if len(t.unlabelled) == 0 {
 		return options, nil
 	}

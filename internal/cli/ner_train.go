@@ -39,6 +39,7 @@ The model can hold words from the notes: guard it as you guard them.`,
 		if err != nil {
 			return err
 		}
+		t.checkpoint = *path + ".checkpoint"
 		options, err := t.options(cmd.Context(), docs)
 		if err != nil {
 			return err

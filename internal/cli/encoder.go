@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"casebook/encoder"
+	"casebook/encoder/hub"
+	"casebook/ner"
+)
+
+// hub is the Hugging Face hub that the environment describes, with the progress of downloads shown.
+func (a *app) hub() *hub.Client {
+	const barWidth, megabyte = 20, 1 << 20
+	client := hub.FromEnvironment()
+	shown := ""
+	var show func(done, total int)
+	client.Progress = func(file string, done, total int64) {
+		if file != shown {
+			shown, show = file, a.steps(fmt.Sprintf("downloading %s (%d MB)", file, total/megabyte))
+		}
+		show(int(done>>10), int(total>>10))
+		a.mutex.Lock()
+		status := a.status
+		a.mutex.Unlock()
+		if filled := int(barWidth * done / total); status != "" && !strings.HasPrefix(status, "[") {
+			a.showStatus("[" + strings.Repeat("#", filled) + strings.Repeat("-", barWidth-filled) + "] " + status)
+		}
+	}
+	return client
+}
+
+// fineTuning holds the flags with which a command that trains a tagger fine-tunes an encoder.
+type fineTuning struct {
+	encoder, checkpoint string
+	rate                float64
+}
+
+func (f *fineTuning) addFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.encoder, "encoder", "", "fine-tune this Hugging Face model: a `NAME` on the hub, or a folder")
+	cmd.Flags().Float64Var(&f.rate, "learning-rate", 0, "highest learning `RATE` with --encoder (default by its size)")
+}
+
+// fineTuner is the learner for --encoder.
+func (t *training) fineTuner(ctx context.Context) (ner.Learner, error) {
+	switch {
+	case t.encoder == "":
+		return nil, usagef("--learning-rate needs --encoder")
+	case t.rate < 0 || t.rate > 0.1 || math.IsNaN(t.rate):
+		return nil, usagef("--learning-rate must be above 0 and at most 0.1, such as 5e-5")
+	case len(t.unlabelled) > 0:
+		return nil, usagef("--unlabelled teaches the linear tagger only; with --encoder, use such notes through ner bootstrap")
+	case len(*t.vocabs) > 0:
+		t.app.warn("--vocab gives no features to an encoder")
+	}
+	model, err := encoder.Open(ctx, t.encoder, t.app.hub())
+	return &ner.Transformer{Encoder: model, Epochs: int(t.epochs), Rate: t.rate, Checkpoint: t.checkpoint}, err
+}
+
+// encoderFiles lists the files of an encoder that is a folder, which no output may replace.
+func encoderFiles(name string) (paths []string) {
+	entries, _ := os.ReadDir(name) // a name on the hub has none
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(name, entry.Name()))
+	}
+	return paths
+}

@@ -1,0 +1,169 @@
+package transformer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"casebook"
+	"casebook/encoder"
+	"casebook/encoder/kernel"
+)
+
+// Lesson is what to learn.
+type Lesson struct {
+	Examples []Example
+	Labels   []string // sorted
+	// Probability says how likely a span is to belong.
+	Probability func(casebook.Span) float64
+	// AllFolds holds out every fold in turn. Otherwise only the first is, since each takes a fine-tuning.
+	AllFolds bool
+	Seed     uint64
+	Progress func(done, total int)
+}
+
+// Options are the settings of fine-tuning. Only Encoder is needed.
+type Options struct {
+	Encoder *encoder.Model
+	// Epochs is the most passes over the examples; zero chooses by their size.
+	Epochs int
+	// Rate is the highest learning rate; zero chooses by the encoder's width.
+	Rate float64
+	// Checkpoint, if set, is a file in which training saves its state every
+	// CheckpointEvery (five minutes if zero), and when its context ends. The same
+	// training goes on from there, to the same result, and removes the file when it is done.
+	Checkpoint      string
+	CheckpointEvery time.Duration
+}
+
+// Trained is the outcome of [Train].
+type Trained struct {
+	Tagger *Tagger
+	// HeldOut holds what was proposed for each example that is Tested, by a tagger that had not seen it.
+	HeldOut  [][]casebook.Span
+	Tested   []bool
+	Settings map[string]any
+}
+
+// course is a training in progress.
+type course struct {
+	Lesson
+	Options
+	decoder
+	examples    []*example
+	start       encoder.TrainerOptions
+	batchTokens int
+	// folds are held out in this order. The run that holds out the last goes on to become the tagger.
+	folds []int
+	state state
+	saved time.Time
+}
+
+const (
+	// noFold holds nothing out.
+	noFold = -1
+	// calibrationWindows is how many windows show the range of the encoder's inner values.
+	calibrationWindows = 24
+)
+
+// Train fine-tunes an encoder. The result depends on the seed and the kind of processor, but not on the number of cores.
+func Train(ctx context.Context, lesson Lesson, options Options) (*Trained, error) {
+	c, err := newCourse(lesson, options)
+	if err != nil {
+		return nil, err
+	}
+	model, kernelName, err := c.run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	debug.FreeOSMemory() // three quarters of it were the optimiser's
+	if model, err = model.Calibrate(c.typicalSequences()); err != nil {
+		return nil, err
+	}
+	trained := &Trained{HeldOut: c.state.HeldOut, Tested: make([]bool, len(c.examples)), Settings: map[string]any{
+		"encoder": model.Name, "epochs": c.state.LastEpoch, "learning_rate": c.Rate, "kernel": kernelName, "layers": len(c.layers),
+	}}
+	var verdicts []verdict
+	for i, e := range c.examples {
+		trained.Tested[i] = slices.ContainsFunc(c.folds, e.isTestOf)
+		verdicts = append(verdicts, e.verdicts(trained.HeldOut[i])...)
+	}
+	fitted := fitCalibration(verdicts)
+	for _, spans := range trained.HeldOut {
+		fitted.apply(spans)
+	}
+	if trained.Tagger, err = newTagger(model, header{version, false, fitted}); err != nil {
+		return nil, err
+	}
+	return trained, c.removeCheckpoint()
+}
+
+func (e *example) isTestOf(fold int) bool { return !e.Auxiliary && slices.Contains(e.Folds, fold) }
+
+func newCourse(lesson Lesson, options Options) (*course, error) {
+	c := &course{Lesson: lesson, Options: options, examples: make([]*example, len(lesson.Examples)), saved: time.Now()}
+	kernel.Each(len(c.examples), func(i int) { c.examples[i] = newExample(lesson.Examples[i], &lesson, options.Encoder) })
+	names := tagNames(groupLabels(lesson.Labels, c.examples))
+	layers, err := layersOf(names)
+	if err != nil {
+		return nil, err
+	}
+	precision, err := encoder.Precision(kernel.Bits16)
+	if err != nil {
+		return nil, err
+	}
+	tokens, lastFold := 0, noFold
+	for _, e := range c.examples {
+		if e.setTargets(layers); !e.Auxiliary {
+			tokens, lastFold = tokens+countTokens(e.samples), slices.Max(append([]int{lastFold}, e.Folds...))
+		}
+	}
+	if tokens == 0 {
+		return nil, errors.New("the training notes have no text that the encoder can read")
+	}
+	for fold := lastFold; fold > 0 && lesson.AllFolds; fold-- {
+		c.folds = append(c.folds, fold)
+	}
+	c.folds, c.layers = append(c.folds, min(lastFold, 0)), layers
+	c.start = encoder.TrainerOptions{Labels: names, Bias: startingBias(layers, c.examples), Precision: precision, Seed: lesson.Seed}
+	c.batchTokens = defaultBatchTokens(tokens)
+	c.Epochs, c.Rate = cmp.Or(c.Epochs, defaultEpochs(tokens, c.batchTokens)), cmp.Or(c.Rate, defaultRate(c.Encoder.Config.Width))
+	c.state.HeldOut = make([][]casebook.Span, len(c.examples))
+	c.startRun(0)
+	return c, nil
+}
+
+func (c *course) run(ctx context.Context) (model *encoder.Model, kernelName string, err error) {
+	for first := true; ; first = false {
+		trainer, err := c.Encoder.Trainer(c.start)
+		if err == nil && first {
+			err = c.resume(trainer)
+		}
+		if err == nil {
+			err = c.fineTune(ctx, trainer)
+		}
+		if err != nil {
+			return nil, "", err
+		}
+		if c.isLastRun() {
+			c.Progress(1, 1)
+			model, err := trainer.Model()
+			return model, trainer.Kernel(), err
+		}
+		c.startRun(c.state.Run + 1)
+		debug.FreeOSMemory()
+	}
+}
+
+// typicalSequences is a sample of the training windows.
+func (c *course) typicalSequences() (all [][]int32) {
+	for _, e := range c.examples {
+		all = append(all, sequences(e.windows)...)
+	}
+	rand.New(rand.NewPCG(c.Seed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	return all[:min(len(all), calibrationWindows)]
+}
