@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"casebook"
+	"casebook/encoder"
 	"casebook/extract"
 	"casebook/internal/parallel"
 	"casebook/lang"
@@ -32,6 +33,8 @@ type Options struct {
 	// Tag, if set, finds entities with a trained model. They confirm ambiguous
 	// terms, and answer the items that are named like their label.
 	Tag func(*casebook.Document) ([]casebook.Span, error)
+	// Encoder, if set, finds other words for the yes/no items that no vocabulary knows.
+	Encoder *encoder.Embedder
 	// Model is needed by the engines [LLM], [Hybrid] and [Paper].
 	Model Model
 	Study Study
@@ -134,6 +137,11 @@ func (f *Filler) readBuiltIn(doc *casebook.Document) (found findings, err error)
 		return found, err
 	}
 	s := p.search(a, entities)
+	if f.options.Encoder != nil {
+		if err := s.findSimilar(f.options.Encoder); err != nil {
+			return found, &casebook.NoteError{ID: doc.ID, Err: err}
+		}
+	}
 	results := s.dealResults()
 	found.questions, found.search = p.questions, s
 	for i, q := range p.questions {

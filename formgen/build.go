@@ -26,7 +26,9 @@ type Options struct {
 	Diagnoses map[string][]string
 	// Model, if set, selects the diagnoses, and translates unknown terms so that notes compare.
 	Model *Model
-	// Embedder is [ConceptEmbedder] if it is nil.
+	// Encoder, if set, relates unknown terms to concepts, so that notes compare.
+	Encoder *Encoder
+	// Embedder is the Encoder, or else [ConceptEmbedder], if it is nil.
 	Embedder Embedder
 	// Weights are the paper's if they are zero.
 	Weights Weights
@@ -95,12 +97,18 @@ func Build(docs iter.Seq2[*casebook.Document, error], options Options) (*Dataset
 		return nil, err
 	}
 
+	if d.names.english, err = options.Encoder.relate(d.Notes, r.terms, d.names.english); err != nil {
+		return nil, err
+	}
+
 	d.Weights = cmp.Or(options.Weights, plainWeights)
 	if options.Weights == (Weights{}) && total.bodyParts > 0 {
 		d.Weights = bodyPartWeights
 	}
 	embedder := options.Embedder
-	if embedder == nil {
+	if embedder == nil && options.Encoder != nil {
+		embedder = options.Encoder
+	} else if embedder == nil {
 		embedder = ConceptEmbedder{}
 	}
 	points, err := newSpace(d.Notes, d.names, d.Weights, embedder)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"casebook/text"
 	"casebook/vocab"
@@ -18,6 +19,8 @@ type Phrase struct {
 	// Related are the names of up to five related concepts, in English where the vocabulary has it.
 	Related []string
 }
+
+func (p Phrase) widened() string { return strings.Join(append([]string{p.Text}, p.Related...), ", ") }
 
 // Embedder places diagnoses in a space where the cosine of two is their similarity, d.
 type Embedder interface {

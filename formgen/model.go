@@ -158,10 +158,9 @@ func (m *Model) translateBatch(batch []*term) (map[string]string, error) {
 
 // Embed implements [Embedder] with the server's embeddings of each diagnosis and its related terms.
 func (m *Model) Embed(diagnoses [][]Phrase) ([]Vector, error) {
-	widened := func(p Phrase) string { return strings.Join(append([]string{p.Text}, p.Related...), ", ") }
 	var texts []string
 	for _, phrase := range slices.Concat(diagnoses...) {
-		texts = append(texts, widened(phrase))
+		texts = append(texts, phrase.widened())
 	}
 	slices.Sort(texts)
 	texts = slices.Compact(texts)
@@ -173,7 +172,7 @@ func (m *Model) Embed(diagnoses [][]Phrase) ([]Vector, error) {
 	for i, note := range diagnoses {
 		sum := sparse{}
 		for _, phrase := range note {
-			at, _ := slices.BinarySearch(texts, widened(phrase))
+			at, _ := slices.BinarySearch(texts, phrase.widened())
 			vector := make(Vector, len(dense[at]))
 			for dimension, value := range dense[at] {
 				vector[dimension] = Component{int32(dimension), value}

@@ -71,3 +71,34 @@ func encoderFiles(name string) (paths []string) {
 	}
 	return paths
 }
+
+// embedderChoice is the --encoder flag of the commands that compare meanings.
+type embedderChoice struct {
+	app  *app
+	name string
+}
+
+func (a *app) embedderFlag(cmd *cobra.Command, usage string) *embedderChoice {
+	choice := &embedderChoice{app: a}
+	cmd.Flags().StringVar(&choice.name, "encoder", "", "sentence-transformers model, a `NAME` on the hub or a folder: "+usage)
+	return choice
+}
+
+// open returns nil if no encoder was named.
+func (c *embedderChoice) open(ctx context.Context) (*encoder.Embedder, error) {
+	if c.name == "" {
+		return nil, nil
+	}
+	embedder, err := encoder.OpenEmbedder(ctx, c.name, c.app.hub())
+	if err != nil {
+		return nil, err
+	}
+	if !embedder.Sentences {
+		return nil, fmt.Errorf("%s has no 1_Pooling/config.json, so it was not trained to compare meanings and would find everything alike; "+
+			"use one such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", c.name)
+	}
+	if folder, err := os.UserCacheDir(); err == nil {
+		embedder.Cache = filepath.Join(folder, "casebook", "embeddings")
+	}
+	return embedder, nil
+}

@@ -32,6 +32,7 @@ If FORM is a folder that form build wrote, each group's form is filled from its 
 	}
 	in, out, known := a.inputFlags(cmd), a.outputFlags(cmd, format.AnswersOut), knowledgeFlags(cmd)
 	model := modelFlag(cmd, "its entities confirm ambiguous terms, and answer the items named like their label")
+	embedder := a.embedderFlag(cmd, "it finds other words for yes/no items that no vocabulary knows")
 	by, engine := "note", a.engineFlags(cmd)
 	choiceFlag(cmd, &by, "by", "fill one form for each", "note", "patient", "visit")
 	study := a.studyFlags(cmd, out)
@@ -45,6 +46,9 @@ If FORM is a folder that form build wrote, each group's form is filled from its 
 		}
 		defer engine.report()
 		if options.Analyzer, err = known.analyzer(in.Encoding); err != nil {
+			return err
+		}
+		if options.Encoder, err = embedder.open(cmd.Context()); err != nil {
 			return err
 		}
 		if tagger, err := model.load(); err != nil {

@@ -49,6 +49,7 @@ gold.jsonl. DIR/report.html shows the groups and the forms.`,
 	flags.Float64Var(&b.Split.TestShare, "test-share", 0.5, "part of each group drawn as test notes, if no split is given")
 	choiceFlag(cmd, &b.rows, "rows", "what a row of train.jsonl and test.jsonl is", "notes", "cells")
 	models := a.formModelFlags(cmd)
+	embedder := a.embedderFlag(cmd, "it helps to compare diagnoses, and relates unknown terms to known ones")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if err := b.prepare(in.Encoding); err != nil {
 			return err
@@ -63,6 +64,11 @@ gold.jsonl. DIR/report.html shows the groups and the forms.`,
 			return err
 		}
 		defer models.report()
+		if opened, err := embedder.open(cmd.Context()); err != nil {
+			return err
+		} else if opened != nil {
+			b.Encoder = &formgen.Encoder{Embedder: opened}
+		}
 		b.Seed, b.NoteFailed = *seed, func(err error) { a.noteFailed(err) }
 		summary, err := a.buildDataset(b, b.Analyzer.WithLanguages(in.documents(args), in.Lang))
 		if err != nil {

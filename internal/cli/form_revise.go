@@ -28,6 +28,7 @@ exists, its revisions and your decisions stay, and only new proposals are added.
 	}
 	path := cmd.Flags().StringP("output", "o", "", "`FILE` to write or add to (default standard output)")
 	knowledge, server := knowledgeFlags(cmd), a.llmFlags(cmd, "its model reads the labels, and proposes further merges")
+	embedder := a.embedderFlag(cmd, "it proposes to merge labels that mean the same")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		forms, inputs, err := readFillings(args[0])
 		if err != nil {
@@ -51,6 +52,15 @@ exists, its revisions and your decisions stay, and only new proposals are added.
 			}
 		}
 		proposals := formgen.Propose(forms, known, analyzer)
+		if opened, err := embedder.open(cmd.Context()); err != nil {
+			return err
+		} else if opened != nil {
+			merges, err := (&formgen.Encoder{Embedder: opened}).ProposeMerges(forms, slices.Concat(known, proposals), analyzer)
+			if err != nil {
+				return err
+			}
+			proposals = append(proposals, merges...)
+		}
 		model, modelErr := server.forForms(cmd.Context())
 		if modelErr != nil {
 			return modelErr

@@ -125,16 +125,29 @@ func newCourse(lesson Lesson, options Options) (*course, error) {
 	if tokens == 0 {
 		return nil, errors.New("the training notes have no text that the encoder can read")
 	}
-	for fold := lastFold; fold > 0 && lesson.AllFolds; fold-- {
-		c.folds = append(c.folds, fold)
-	}
-	c.folds, c.layers = append(c.folds, min(lastFold, 0)), layers
+	c.folds, c.layers = c.chooseFolds(lastFold), layers
 	c.start = encoder.TrainerOptions{Labels: names, Bias: startingBias(layers, c.examples), Precision: precision, Seed: lesson.Seed}
 	c.batchTokens = defaultBatchTokens(tokens)
 	c.Epochs, c.Rate = cmp.Or(c.Epochs, defaultEpochs(tokens, c.batchTokens)), cmp.Or(c.Rate, defaultRate(c.Encoder.Config.Width))
 	c.state.HeldOut = make([][]casebook.Span, len(c.examples))
 	c.startRun(0)
 	return c, nil
+}
+
+// chooseFolds ends with the first fold that has spans to find, since no other shows how good the tagger is.
+func (c *course) chooseFolds(last int) (folds []int) {
+	telling := min(last, 0)
+	for fold := last; fold >= 0; fold-- {
+		if slices.ContainsFunc(c.examples, func(e *example) bool { return e.isTestOf(fold) && len(e.gold) > 0 }) {
+			telling = fold
+		}
+	}
+	for fold := range last + 1 {
+		if c.AllFolds && fold != telling {
+			folds = append(folds, fold)
+		}
+	}
+	return append(folds, telling)
 }
 
 func (c *course) run(ctx context.Context) (model *encoder.Model, kernelName string, err error) {
