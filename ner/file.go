@@ -29,6 +29,7 @@ const (
 // kinds lists the kinds of tagger that a model file can hold.
 var kinds = map[string]func(data []byte) (Tagger, error){
 	linearKind:      func(data []byte) (Tagger, error) { return linear.Unmarshal(data) },
+	blendKind:       unmarshalBlend,
 	transformerKind: func(data []byte) (Tagger, error) { return transformer.Unmarshal(data) },
 }
 

@@ -90,6 +90,9 @@ func Parse(data []byte) (*Tokenizer, error) {
 		for _, r := range token.Content {
 			token.chars = append(token.chars, char{r: r})
 		}
+		if m, isUnigram := t.model.(*unigram); isUnigram && token.Special {
+			delete(m.ids, token.Content) // or text could spell it
+		}
 		if token.Normalized {
 			set, token.chars = t.normalized, t.normalize(token.chars)
 		}

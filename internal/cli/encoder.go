@@ -38,29 +38,35 @@ func (a *app) hub() *hub.Client {
 
 // fineTuning holds the flags with which a command that trains a tagger fine-tunes an encoder.
 type fineTuning struct {
-	encoder, checkpoint string
-	rate                float64
+	command, encoder, checkpoint string
+	rate                         float64
+	alone                        bool
 }
 
 func (f *fineTuning) addFlags(cmd *cobra.Command) {
+	f.command = cmd.Name()
 	cmd.Flags().StringVar(&f.encoder, "encoder", "", "fine-tune this Hugging Face model: a `NAME` on the hub, or a folder")
+	cmd.Flags().BoolVar(&f.alone, "encoder-only", false, "do not blend the encoder with a linear tagger")
 	cmd.Flags().Float64Var(&f.rate, "learning-rate", 0, "highest learning `RATE` with --encoder (default by its size)")
 }
 
 // fineTuner is the learner for --encoder.
-func (t *training) fineTuner(ctx context.Context) (ner.Learner, error) {
+func (t *training) fineTuner(ctx context.Context, partner *ner.Linear) (ner.Learner, error) {
 	switch {
 	case t.encoder == "":
-		return nil, usagef("--learning-rate needs --encoder")
+		return nil, usagef("--learning-rate and --encoder-only need --encoder")
 	case t.rate < 0 || t.rate > 0.1 || math.IsNaN(t.rate):
 		return nil, usagef("--learning-rate must be above 0 and at most 0.1, such as 5e-5")
-	case len(t.unlabelled) > 0:
-		return nil, usagef("--unlabelled teaches the linear tagger only; with --encoder, use such notes through ner bootstrap")
-	case len(*t.vocabs) > 0:
-		t.app.warn("--vocab gives no features to an encoder")
+	case t.alone && len(t.unlabelled) > 0 && t.command != "bootstrap":
+		return nil, usagef("--unlabelled teaches the linear tagger only; with --encoder-only, use such notes through ner bootstrap")
 	}
 	model, err := encoder.Open(ctx, t.encoder, t.app.hub())
-	return &ner.Transformer{Encoder: model, Epochs: int(t.epochs), Rate: t.rate, Checkpoint: t.checkpoint}, err
+	learner := &ner.Transformer{Encoder: model, Epochs: int(t.epochs), Rate: t.rate, Checkpoint: t.checkpoint}
+	if t.alone {
+		return learner, err
+	}
+	partner.Epochs = 0 // --epochs is the encoder's
+	return &ner.Blend{Transformer: learner, Linear: partner}, err
 }
 
 // encoderFiles lists the files of an encoder that is a folder, which no output may replace.

@@ -95,10 +95,11 @@ func (t *training) lessons(paths []string) ([]*casebook.Document, error) {
 func (t *training) options(ctx context.Context, annotated []*casebook.Document) (ner.Options, error) {
 	learner := &ner.Linear{Epochs: int(t.epochs), Packs: t.known.Packs, Vocabulary: t.known.Vocab}
 	options := ner.Options{Learner: learner, Labels: t.labels, Seed: *t.seed}
-	if t.encoder != "" || t.rate != 0 {
+	if t.encoder != "" || t.rate != 0 || t.alone {
 		var err error
-		options.Learner, err = t.fineTuner(ctx)
-		return options, err
+		if options.Learner, err = t.fineTuner(ctx, learner); err != nil || t.alone {
+			return options, err
+		}
 	}
 	if len(t.unlabelled) == 0 {
 		return options, nil

@@ -8,7 +8,6 @@ import (
 
 	"casebook/internal/output"
 	"casebook/ner"
-	"casebook/ner/transformer"
 )
 
 func (a *app) nerImportCommand() *cobra.Command {
@@ -57,8 +56,8 @@ func (a *app) nerExportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		tagger, ok := model.Tagger.(*transformer.Tagger)
-		if !ok {
+		tagger := model.Transformer()
+		if tagger == nil {
 			return fmt.Errorf("%s is a %s tagger; only one trained with --encoder can be exported", args[0], model.Info.Kind)
 		}
 		layers := tagger.Layers()

@@ -44,3 +44,13 @@ func Root(t testing.TB) string {
 	t.Fatal("not inside the checkout")
 	return ""
 }
+
+// Encoder returns the real sentence encoder that CASEBOOK_TEST_ENCODER names, which tests may then download.
+func Encoder(t testing.TB) string {
+	t.Helper()
+	name := os.Getenv("CASEBOOK_TEST_ENCODER")
+	if name == "" {
+		Missing(t, "CASEBOOK_TEST_ENCODER, such as sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+	}
+	return name
+}

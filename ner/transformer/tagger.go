@@ -80,12 +80,15 @@ func (t *Tagger) Propose(doc *casebook.Document) ([]casebook.Span, error) {
 }
 
 // MarshalBinary returns the tagger with its whole encoder, so that it needs no other file.
-func (t *Tagger) MarshalBinary() ([]byte, error) {
+func (t *Tagger) MarshalBinary() ([]byte, error) { return t.AppendBinary(nil) }
+
+// AppendBinary is [Tagger.MarshalBinary] after other data.
+func (t *Tagger) AppendBinary(data []byte) ([]byte, error) {
 	line, err := json.Marshal(t.header)
 	if err != nil {
 		return nil, err
 	}
-	return t.model.AppendBinary(append(line, '\n'))
+	return t.model.AppendBinary(append(append(data, line...), '\n'))
 }
 
 // Unmarshal reads a stored tagger, which goes on using data.

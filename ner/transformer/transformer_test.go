@@ -59,7 +59,7 @@ func TestLearnsOverlappingAndDoubtfulSpans(t *testing.T) {
 	if epochs := trained.Settings["epochs"].(int); epochs >= 30 || slices.Index(trained.Tested, false) != 1 {
 		t.Errorf("it took %d epochs, and tested %v", epochs, trained.Tested)
 	}
-	tagger, note := must(Unmarshal(must(trained.Tagger.MarshalBinary()))), strings.Repeat("seen today. lung cancer was well, cough ", 20)
+	tagger, note := must(Unmarshal(must(trained.Tagger.MarshalBinary()))), strings.Repeat("seen today. lung cancer was well, cough\n\n", 20)
 	tagger.Calibration = uncalibrated
 	found := map[string]int{}
 	for _, s := range must(tagger.Propose(&casebook.Document{Text: note})) {
