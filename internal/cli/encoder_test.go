@@ -30,13 +30,13 @@ func TestRealEncoderEndToEnd(t *testing.T) {
 
 	form := filepath.Join(folder, "form.json")
 	items := `{"id": "f", "lang": "en", "items": [{"id": "pet", "label": "guinea pigs", "type": "yesno"},
-		{"id": "job", "label": "night shifts", "type": "yesno"}, {"id": "home", "label": "financial difficulties", "type": "yesno"}]}`
+		{"id": "sport", "label": "swimming", "type": "yesno"}, {"id": "bike", "label": "bicycle", "type": "yesno"}]}`
 	if err := os.WriteFile(form, []byte(items), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	notes := `{"id": "n1", "lang": "it", "text": "Riferisce difficoltà finanziarie. Nega turni di notte."}`
+	notes := `{"id": "n1", "lang": "it", "text": "Usa la bicicletta. Non pratica nuoto."}`
 	without, with := run(notes, "fill", form, "-"), run(notes, "fill", form, "-", "--encoder", name)
-	if strings.Contains(without, `"item"`) || strings.Count(with, `"item"`) != 1 || !strings.Contains(with, `difficoltà finanziarie"`) {
+	if strings.Contains(without, `"item"`) || strings.Count(with, `"item"`) != 1 || !strings.Contains(with, `bicicletta"`) {
 		t.Errorf("without an encoder: %swith one: %s", without, with)
 	}
 }

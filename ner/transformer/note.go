@@ -79,8 +79,8 @@ func Windows(model *encoder.Model, note string) []Window {
 		return size / marginShare
 	}
 	var windows []Window
-	for from, to := 0, 0; len(words) > 0; from = to {
-		to = windowEnd(seams, from, size)
+	for from := 0; len(words) > 0; {
+		to := windowEnd(seams, from, size)
 		start, n := max(from-margin(from), 0), 0
 		for ; n < len(words) && int(words[n].Row) < to; n++ {
 			words[n].Row += int32(before - start)
@@ -88,7 +88,7 @@ func Windows(model *encoder.Model, note string) []Window {
 		if n > 0 {
 			windows = append(windows, Window{model.Tokenizer.Sequence(pieces[start:min(to+margin(to), len(pieces))]), words[:n]})
 		}
-		words = words[n:]
+		words, from = words[n:], to
 	}
 	return windows
 }
