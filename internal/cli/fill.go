@@ -45,7 +45,7 @@ If FORM is a folder that form build wrote, each group's form is filled from its 
 			return err
 		}
 		defer engine.report()
-		if options.Analyzer, err = known.analyzer(in.Encoding); err != nil {
+		if options.Analyzer, err = known.analyzerFor(in, args[1:]); err != nil {
 			return err
 		}
 		if options.Encoder, err = embedder.open(cmd.Context()); err != nil {

@@ -54,7 +54,7 @@ gold.jsonl. DIR/report.html shows the groups and the forms.`,
 		if err := b.prepare(in.Encoding); err != nil {
 			return err
 		}
-		if b.Analyzer, err = known.analyzer(in.Encoding); err != nil {
+		if b.Analyzer, err = known.analyzerFor(in, args); err != nil {
 			return err
 		}
 		if err := output.CheckNotInput(b.dir, args...); err != nil {

@@ -1,31 +1,63 @@
 package cli
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"casebook/extract"
+	"casebook/format"
+	"casebook/format/source"
 	"casebook/lang"
 	"casebook/vocab"
 )
 
 // knowledge holds the flags that extend what the note analysis knows.
-type knowledge struct{ vocabs, packs *[]string }
-
-// knowledgeFlags adds --vocab and --pack.
-func knowledgeFlags(cmd *cobra.Command) knowledge {
-	return knowledge{vocabFlag(cmd), cmd.Flags().StringArray("pack", nil, "`FOLDER` of a language pack to add (repeatable)")}
+type knowledge struct {
+	vocabs, packs *[]string
+	encoding      *string
 }
 
-// analyzer loads them. The encoding is that of plain term tables.
+// knowledgeFlags adds --vocab, --vocab-encoding and --pack.
+func knowledgeFlags(cmd *cobra.Command) knowledge {
+	return knowledge{
+		vocabFlag(cmd), cmd.Flags().StringArray("pack", nil, "`FOLDER` of a language pack to add (repeatable)"),
+		cmd.Flags().String("vocab-encoding", "", "encoding of the term tables alone (default that of --encoding)"),
+	}
+}
+
+// analyzerFor loads them for a command that also reads notes, from paths.
+func (k knowledge) analyzerFor(in *input, paths []string) (*extract.Analyzer, error) {
+	if *k.encoding == "" && len(*k.vocabs) > 0 {
+		*k.encoding = in.shareEncoding(paths)
+	}
+	return k.analyzer("")
+}
+
+// shareEncoding returns --encoding for the user's tables. It was not meant for notes in JSON, which is UTF-8 by definition.
+func (in *input) shareEncoding(paths []string) string {
+	encoding := in.Encoding
+	isText := func(path string) bool {
+		chosen, _ := format.DocumentsIn.Choose(in.From, path)
+		return chosen.Name != "jsonl" && chosen.Name != "json" && (path != source.Stdin || in.From != "")
+	}
+	if !slices.ContainsFunc(paths, isText) {
+		in.Encoding = ""
+	} else if encoding != "" {
+		in.app.warn("the notes are read as " + encoding + " too; if only the tables are, use --vocab-encoding in place of --encoding")
+	}
+	return encoding
+}
+
+// analyzer loads them. Term tables are in the given encoding, unless --vocab-encoding names another.
 func (k knowledge) analyzer(encoding string) (*extract.Analyzer, error) {
 	packs, err := lang.Load(*k.packs...)
 	if err != nil {
 		return nil, err
 	}
-	vocabulary, err := loadVocabulary(packs, *k.vocabs, encoding)
+	vocabulary, err := loadVocabulary(packs, *k.vocabs, cmp.Or(*k.encoding, encoding))
 	if err != nil {
 		return nil, err
 	}

@@ -33,16 +33,13 @@ type training struct {
 	seed                       *uint64
 	labels, unlabelled, silver []string
 	epochs                     uint
-	tableEncoding              string
 	// known holds the packs and vocabulary, once the first corpus is read.
 	known extract.Options
 }
 
 // corpusFlags adds the flags that say how annotated notes are read and analysed.
 func (a *app) corpusFlags(cmd *cobra.Command) *training {
-	t := &training{input: a.inputFlags(cmd), knowledge: knowledgeFlags(cmd), seed: seedFlag(cmd)}
-	cmd.Flags().StringVar(&t.tableEncoding, "vocab-encoding", "", "encoding of the --vocab files alone (default that of --encoding)")
-	return t
+	return &training{input: a.inputFlags(cmd), knowledge: knowledgeFlags(cmd), seed: seedFlag(cmd)}
 }
 
 func (a *app) trainingFlags(cmd *cobra.Command) *training {
@@ -63,10 +60,7 @@ func (t *training) inputs(paths ...string) []string {
 // corpus reads annotated notes whole. One that cannot be read is fatal: a model or a score would silently lack it.
 func (t *training) corpus(paths []string) ([]*casebook.Document, error) {
 	if t.known.Packs == nil {
-		if t.tableEncoding == "" && len(*t.vocabs) > 0 {
-			t.tableEncoding = t.shareEncoding(slices.Concat(paths, t.unlabelled, t.silver))
-		}
-		analyzer, err := t.analyzer(t.tableEncoding)
+		analyzer, err := t.analyzerFor(t.input, slices.Concat(paths, t.unlabelled, t.silver))
 		if err != nil {
 			return nil, err
 		}

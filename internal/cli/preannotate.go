@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"casebook/format"
-	"casebook/format/source"
 	"casebook/preannotate"
 )
 
@@ -29,10 +28,13 @@ func (a *app) preannotateCommand() *cobra.Command {
 	in, out, schemaPath := a.inputFlags(cmd), a.outputFlags(cmd, format.DocumentsOut), schemaFlag(cmd)
 	known, model := knowledgeFlags(cmd), modelFlag(cmd, "its spans are suggested too")
 	terms := cmd.Flags().StringArray("terms", nil, "`LABEL=FILE` with a term on each line, to suggest under that label (repeatable)")
-	tableEncoding := cmd.Flags().String("vocab-encoding", "", "encoding of the --vocab and --terms files alone (default that of --encoding)")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if *tableEncoding == "" && len(*known.vocabs)+len(*terms) > 0 {
-			*tableEncoding = in.shareEncoding(args)
+		if *known.encoding == "" && len(*terms) > 0 {
+			*known.encoding = in.shareEncoding(args)
+		}
+		analyzer, err := known.analyzerFor(in, args)
+		if err != nil {
+			return err
 		}
 		inputs := slices.Concat(args, *known.vocabs, []string{*schemaPath, model.path})
 		schema, err := loadSchema(*schemaPath)
@@ -44,15 +46,12 @@ func (a *app) preannotateCommand() *cobra.Command {
 			if label == "" || path == "" {
 				return usagef("--terms takes LABEL=FILE, not %q", given)
 			}
-			if err := schema.AddTermFile(label, path, *tableEncoding); err != nil {
+			if err := schema.AddTermFile(label, path, *known.encoding); err != nil {
 				return err
 			}
 			inputs = append(inputs, path)
 		}
-		options := preannotate.Options{Schema: schema}
-		if options.Analyzer, err = known.analyzer(*tableEncoding); err != nil {
-			return err
-		}
+		options := preannotate.Options{Schema: schema, Analyzer: analyzer}
 		if tagger, err := model.load(); err != nil {
 			return err
 		} else if tagger != nil {
@@ -78,21 +77,6 @@ func (a *app) preannotateCommand() *cobra.Command {
 		return writeAll(out, w, skipFailed(a, annotator.AnnotateAll(in.documents(args), in.Lang)))
 	}
 	return cmd
-}
-
-// shareEncoding returns --encoding for the user's tables. It was not meant for notes in JSON, which is UTF-8 by definition.
-func (in *input) shareEncoding(paths []string) string {
-	encoding := in.Encoding
-	isText := func(path string) bool {
-		chosen, _ := format.DocumentsIn.Choose(in.From, path)
-		return chosen.Name != "jsonl" && chosen.Name != "json" && (path != source.Stdin || in.From != "")
-	}
-	if !slices.ContainsFunc(paths, isText) {
-		in.Encoding = ""
-	} else if encoding != "" {
-		in.app.warn("the notes are read as " + encoding + " too; if only the tables are, use --vocab-encoding in place of --encoding")
-	}
-	return encoding
 }
 
 func schemaFlag(cmd *cobra.Command) *string {

@@ -19,7 +19,7 @@ spans that the notes already have.`,
 	}
 	in, out, known := a.inputFlags(cmd), a.outputFlags(cmd, format.DocumentsOut), knowledgeFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		analyzer, err := known.analyzer(in.Encoding)
+		analyzer, err := known.analyzerFor(in, args)
 		if err != nil {
 			return err
 		}
