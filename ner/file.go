@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 
 	"casebook/ner/linear"
 	"casebook/ner/transformer"
@@ -113,13 +115,31 @@ func Unmarshal(data []byte) (*Model, error) {
 		return nil, fmt.Errorf("%w (its tagger is of the kind %q)", ErrNewer, info.Kind)
 	}
 	var tagger Tagger
-	if content, err = readPart(archive, taggerName); err == nil {
+	if content, err = viewPart(archive, data, taggerName); err == nil {
 		tagger, err = unmarshal(content)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w (%w)", ErrDamaged, err)
 	}
 	return &Model{Info: info, Tagger: tagger}, nil
+}
+
+// viewPart is readPart without a copy where the part is not compressed: an encoder's can be gigabytes.
+func viewPart(archive *zip.Reader, data []byte, name string) ([]byte, error) {
+	at := slices.IndexFunc(archive.File, func(f *zip.File) bool { return f.Name == name && f.Method == zip.Store })
+	if at < 0 {
+		return readPart(archive, name)
+	}
+	file := archive.File[at]
+	start, err := file.DataOffset()
+	if err != nil || start > int64(len(data)) || file.CompressedSize64 > uint64(len(data[start:])) {
+		return nil, zip.ErrFormat
+	}
+	part := data[start:][:file.CompressedSize64]
+	if crc32.ChecksumIEEE(part) != file.CRC32 {
+		return nil, zip.ErrChecksum
+	}
+	return part, nil
 }
 
 func readPart(archive *zip.Reader, name string) ([]byte, error) {
