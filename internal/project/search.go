@@ -3,7 +3,6 @@ package project
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -39,14 +38,13 @@ func indexedWords(id, patient, body string) string {
 	return strings.Join(words, " ")
 }
 
+// searchFor lets only the last word match longer ones, since each that does reads all its matches at once.
 func (d *dialect) searchFor(words []string) string {
-	terms := slices.Clone(words)
-	for i, word := range terms {
-		if utf8.RuneCountInString(word) >= shortestStem {
-			terms[i] += d.prefix
-		}
+	query := strings.Join(words, d.and)
+	if utf8.RuneCountInString(words[len(words)-1]) >= shortestStem {
+		query += d.prefix
 	}
-	return strings.Join(terms, d.and)
+	return query
 }
 
 // Found is a note in a list, with the text around the first word that was searched for.
@@ -56,8 +54,8 @@ type Found struct {
 }
 
 // Search returns the page of notes after a number that have all the words of the query in
-// their text, id or patient, whatever their case and accents. Words of four letters or more
-// also match longer ones. An empty query lists all. The history records what was shown.
+// their text, id or patient, whatever their case and accents. The last word also matches longer
+// ones if it has four letters or more. An empty query lists all. The history records what was shown.
 func (s *Store) Search(ctx context.Context, who, query string, onlyChosen bool, after int64) ([]Found, error) {
 	words, scope := searchWords(query), Uploaded
 	if len(words) > 20 {

@@ -103,6 +103,7 @@ func BenchmarkEditor(b *testing.B) {
 				for i, key := range []string{" ", kb.Enter, kb.Enter, "d", kb.ArrowRight, "p", kb.Delete, " ", kb.Delete, kb.Enter} {
 					before := tab.cpu()
 					tab.keys(key)
+					time.Sleep(300 * time.Millisecond) // a person's pace, with no polling while the page draws
 					tab.until(fmt.Sprint("edits.length > ", i))
 					editingCPU = append(editingCPU, tab.cpu()-before)
 				}
