@@ -59,7 +59,9 @@ export class Cells {
     if (reopened) return ["! reopened", "failed"];
     if (decision) return [this.blind ? "✓ entered" : decision.bulk ? "✓ in bulk" : decision.answer.status === "accepted" ? "✓ accepted" : "✓ corrected", "done"];
     if (machine?.conflict) return ["! conflicting", "failed"];
-    if (machine) return [`${Math.round(100 * (machine.confidence ?? 0))}% sure`, "running"];
+    // Confidence ranks answers and is no probability, so it is shown in words.
+    const confidence = machine?.confidence ?? 0;
+    if (machine) return [confidence >= 0.9 ? "stated" : confidence >= 0.8 ? "likely" : "doubtful", "running"];
     return withheld ? ["! ambiguous", "failed"] : [this.blind ? "empty" : "not found", ""];
   }
 
