@@ -32,7 +32,7 @@ func (p *Annotator) compile(code string) (*language, error) {
 	for name, list := range map[string]*extract.Phrases{
 		"side.ambiguous": &l.ambiguousSide, "status": &l.status, "instruction": &l.instruction,
 		"dosage": &l.dosage, "dosage.times": &l.times, "dosage.every": &l.every, "dosage.interval": &l.interval, "dosage.form": &l.form,
-		"time.clock": &l.clock, "time.hour": &l.hour, "age": &l.age, "and": &l.and, "of": &l.of, "number": &l.number,
+		"time.clock": &l.clock, "time.hour": &l.hour, "value.age": &l.age, "and": &l.and, "of": &l.of, "number": &l.number,
 	} {
 		*list = extract.NewPhrases(pack, name)
 	}
