@@ -6,6 +6,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"casebook"
@@ -112,6 +113,9 @@ func (z *Analyzer) AnalyzeTagged(doc *casebook.Document, entities []casebook.Spa
 	tag := doc.Lang
 	if tag == "" {
 		tag = z.Packs.Detect(doc.Text)
+	}
+	if tag == "" && strings.TrimSpace(doc.Text) == "" {
+		tag = "en" // an empty note reads the same in every language
 	}
 	l, err := z.language(tag)
 	if err == nil && len(doc.Text) > math.MaxInt32 {

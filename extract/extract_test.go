@@ -188,6 +188,12 @@ func TestRulesNeverRunWithoutAPack(t *testing.T) {
 	}
 }
 
+func TestAnEmptyNoteNeedsNoLanguage(t *testing.T) {
+	if a := analyze(t, "", " \r\n"); len(a.Tokens) != 0 {
+		t.Errorf("got %v", a.Tokens)
+	}
+}
+
 // TestNegEx prints the figure of docs/accuracy.md.
 func TestNegEx(t *testing.T) {
 	var counts metric.Counts
