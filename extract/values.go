@@ -229,17 +229,3 @@ func (a *Analysis) readUnit(v *value, limit int) {
 		}
 	}
 }
-
-// Value is a quantity in the text, whatever it belongs to.
-type Value struct {
-	Range
-	Quantity
-}
-
-// ValuesIn returns the numbers and result words in r, also those that belong to no test.
-func (a *Analysis) ValuesIn(r Range) (found []Value) {
-	for _, v := range overlapping(a.values, r, func(v *value) Range { return v.Range }) {
-		found = append(found, Value{v.Range, v.Quantity})
-	}
-	return found
-}

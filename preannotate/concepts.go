@@ -96,7 +96,7 @@ func (f *finder) findObservations() {
 			continue // findResults has judged it
 		}
 		if isNumber && amount.Unit.Empty() {
-			value = amount.Value
+			value = amount.Range
 		}
 		if f.isFree(value) && (!f.onLine(value.To) || f.is(value.To, text.Symbol)) {
 			f.take(find{Range: value, kind: kindValue, owner: f.add(name)})

@@ -94,7 +94,7 @@ func (f *finder) meansDrug(meanings []extract.Mention) bool {
 		return !f.vague[meanings[0].Concept] && !f.onlySharesStem(meanings[0])
 	}
 	amount, found := f.AmountAt(r.To)
-	return found && len(f.MeasurementsIn(amount.Value)) == 0 && !amount.Unit.Empty() || f.dosageAt(r.To) > 0
+	return found && len(f.MeasurementsIn(amount.Range)) == 0 && !amount.Unit.Empty() || f.dosageAt(r.To) > 0
 }
 
 // shortName is the most bytes of a drug's name whose stem may be that of an ordinary word.
@@ -161,16 +161,16 @@ func (f *finder) findStrengthBefore(name extract.Range, drug int) {
 	if last > 0 && f.phraseAt(f.of, last) == name.From {
 		last--
 	}
-	if amount, found := f.AmountAt(last); found && f.onLine(last+1) && f.isStrength(amount) && f.isFree(amount.Value) {
-		f.take(find{Range: amount.Value, kind: kindStrength, owner: drug})
+	if amount, found := f.AmountAt(last); found && f.onLine(last+1) && f.isStrength(amount) && f.isFree(amount.Range) {
+		f.take(find{Range: amount.Range, kind: kindStrength, owner: drug})
 	}
 }
 
-func (f *finder) isStrength(amount extract.Amount) bool {
+func (f *finder) isStrength(amount extract.Value) bool {
 	if amount.Unit.Empty() || amount.IsTime {
 		return false
 	}
-	return !slices.ContainsFunc(f.MeasurementsIn(amount.Value), func(m extract.Measurement) bool {
+	return !slices.ContainsFunc(f.MeasurementsIn(amount.Range), func(m extract.Measurement) bool {
 		return m.Test != nil || isConcentration(m.UnitName) && !f.isDrugAt(m.Value.From-1)
 	})
 }
@@ -180,10 +180,10 @@ func (f *finder) directionAt(i int, first bool) find {
 	if end := f.dosageAt(i); end > 0 {
 		return find{Range: tokens(i, end), kind: kindDosage}
 	}
-	if amount, found := f.AmountAt(i); found && amount.Value.From == i {
-		bare := first && amount.Unit.Empty() && f.dosageAt(amount.Value.To) > 0
-		if bare || f.isStrength(amount) && (first || !f.precedesDrug(amount.Value)) {
-			return find{Range: f.withPartners(amount.Value), kind: kindStrength}
+	if amount, found := f.AmountAt(i); found && amount.From == i {
+		bare := first && amount.Unit.Empty() && f.dosageAt(amount.To) > 0
+		if bare || f.isStrength(amount) && (first || !f.precedesDrug(amount.Range)) {
+			return find{Range: f.withPartners(amount.Range), kind: kindStrength}
 		}
 	}
 	if end := f.phraseAt(f.instruction, i); end > 0 {
@@ -202,10 +202,10 @@ func (f *finder) precedesDrug(amount extract.Range) bool {
 func (f *finder) withPartners(r extract.Range) extract.Range {
 	for f.word(r.To) == "/" {
 		next, found := f.AmountAt(r.To + 1)
-		if !found || next.Value.From != r.To+1 || next.IsTime {
+		if !found || next.From != r.To+1 || next.IsTime {
 			break
 		}
-		r.To = next.Value.To
+		r.To = next.To
 	}
 	return r
 }

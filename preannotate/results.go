@@ -99,8 +99,8 @@ func (f *finder) findQuantities() {
 		}
 	}
 	for q := range f.Amounts() {
-		if !q.Unit.Empty() && !q.IsTime && f.isFree(q.Value) {
-			f.takeQuantity(q.Value, q.Number, q.Unit, 0)
+		if !q.Unit.Empty() && !q.IsTime && f.isFree(q.Range) {
+			f.takeQuantity(q.Range, q.Number, q.Unit, 0)
 		}
 	}
 }
