@@ -113,13 +113,13 @@ func (a *Analysis) meaningOfUse(use, long Range) (term, bool) {
 }
 
 func (a *Analysis) termsOver(r Range) []term {
-	return overlapping(a.terms, r, func(t *term) Range { return t.Range })
+	return Overlapping(a.terms, r, func(t *term) Range { return t.Range })
 }
 
 // replaceTerms puts the uses in place of the terms that they overlap.
 func (a *Analysis) replaceTerms(uses []term) {
 	a.terms = slices.DeleteFunc(a.terms, func(t term) bool {
-		return len(overlapping(uses, t.Range, func(use *term) Range { return use.Range })) > 0
+		return len(Overlapping(uses, t.Range, func(use *term) Range { return use.Range })) > 0
 	})
 	a.terms = append(a.terms, slices.DeleteFunc(uses, func(t term) bool { return len(t.meanings) == 0 })...)
 	slices.SortStableFunc(a.terms, func(x, y term) int { return x.From - y.From })

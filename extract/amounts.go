@@ -18,7 +18,7 @@ func (v *value) exported() Value {
 
 // ValuesIn returns the numbers and result words in r, also those that belong to no test.
 func (a *Analysis) ValuesIn(r Range) (found []Value) {
-	for _, v := range overlapping(a.values, r, func(v *value) Range { return v.Range }) {
+	for _, v := range Overlapping(a.values, r, func(v *value) Range { return v.Range }) {
 		found = append(found, v.exported())
 	}
 	return found

@@ -96,7 +96,7 @@ func (a *Analysis) IsCondition(value Range) bool {
 
 // DosesOf returns the doses of the drug named at r.
 func (a *Analysis) DosesOf(r Range) []Dose {
-	return overlapping(a.Doses, r, func(d *Dose) Range { return d.Drug })
+	return Overlapping(a.Doses, r, func(d *Dose) Range { return d.Drug })
 }
 
 // Prescription returns the drug at r with the dose, route, frequency and duration after it.

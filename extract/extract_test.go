@@ -23,7 +23,12 @@ var analyzer = extract.New(extract.Options{})
 
 func analyze(t testing.TB, lang, text string) *extract.Analysis {
 	t.Helper()
-	a, err := analyzer.Analyze(&casebook.Document{ID: "n", Lang: lang, Text: text})
+	return analyzeDoc(t, &casebook.Document{ID: "n", Lang: lang, Text: text})
+}
+
+func analyzeDoc(t testing.TB, doc *casebook.Document) *extract.Analysis {
+	t.Helper()
+	a, err := analyzer.Analyze(doc)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -216,13 +221,4 @@ func TestNegEx(t *testing.T) {
 	if t.Logf("%+v, F1 %.1f", counts, 100*counts.F1()); counts.F1() < 0.97 {
 		t.Error("want at least 97")
 	}
-}
-
-func analyzeDoc(t *testing.T, doc *casebook.Document) *extract.Analysis {
-	t.Helper()
-	a, err := analyzer.Analyze(doc)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return a
 }

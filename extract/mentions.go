@@ -76,8 +76,8 @@ func (a *Analysis) followsAllergy(r, s Range) bool {
 	return false
 }
 
-// overlapping returns the run of items, which are in text order, that share a token with r.
-func overlapping[T any](items []T, r Range, rangeOf func(*T) Range) []T {
+// Overlapping returns the run of items, which are in text order, that share a token with r.
+func Overlapping[T any](items []T, r Range, rangeOf func(*T) Range) []T {
 	from := sort.Search(len(items), func(i int) bool { return rangeOf(&items[i]).To > r.From })
 	to := from
 	for to < len(items) && rangeOf(&items[to]).From < r.To {
@@ -89,14 +89,14 @@ func overlapping[T any](items []T, r Range, rangeOf func(*T) Range) []T {
 func mentionRange(m *Mention) Range { return m.Range }
 
 // MentionsIn returns the mentions that share a token with r.
-func (a *Analysis) MentionsIn(r Range) []Mention { return overlapping(a.Mentions, r, mentionRange) }
+func (a *Analysis) MentionsIn(r Range) []Mention { return Overlapping(a.Mentions, r, mentionRange) }
 
 // ModifiersIn returns the modifiers that share a token with r.
-func (a *Analysis) ModifiersIn(r Range) []Mention { return overlapping(a.Modifiers, r, mentionRange) }
+func (a *Analysis) ModifiersIn(r Range) []Mention { return Overlapping(a.Modifiers, r, mentionRange) }
 
 // MeasurementsIn returns the measurements whose values share a token with r.
 func (a *Analysis) MeasurementsIn(r Range) []Measurement {
-	return overlapping(a.Measurements, r, func(m *Measurement) Range { return m.Value })
+	return Overlapping(a.Measurements, r, func(m *Measurement) Range { return m.Value })
 }
 
 // ModifiersOf returns the modifiers in r and in the words that directly describe it.

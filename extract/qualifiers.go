@@ -126,7 +126,7 @@ func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
 
 // coverDated puts "pneumonia in 2015" in the past: nobody dates the present episode by its year alone.
 func (a *Analysis) coverDated(s Range) {
-	for _, date := range overlapping(a.Dates, s, func(d *Date) Range { return d.Range }) {
+	for _, date := range Overlapping(a.Dates, s, func(d *Date) Range { return d.Range }) {
 		if len(date.ISO) == len("2015") && date.From > s.From+1 && !strings.HasPrefix(a.Doc.Meta[casebook.MetaDate], date.ISO) && !a.hasCue(s, cueCurrent) {
 			a.cover(a.Segment(date.Range), flagPast, Range{})
 		}

@@ -13,7 +13,7 @@ func (a *Analysis) supports(n int, c *vocab.Concept) bool {
 	if s.Heading.Has(t.From) || a.Words[t.From].IsGrammar() && (a.Words[t.From].capitals < 2 || a.inCapitals(t.From)) {
 		return false
 	}
-	if len(overlapping(a.tagged, t.Range, func(r *Range) Range { return *r })) > 0 && len(t.meanings) == 1 {
+	if len(Overlapping(a.tagged, t.Range, func(r *Range) Range { return *r })) > 0 && len(t.meanings) == 1 {
 		return true
 	}
 	flags := a.marks[t.From].flags

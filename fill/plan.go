@@ -85,9 +85,9 @@ func (p *plan) add(q *question) {
 }
 
 // nameKey makes "Sign_symptom" and "sign symptom" one name.
-func nameKey(name string) string {
-	return strings.NewReplacer(" ", "", "_", "", "-", "").Replace(text.Fold(name))
-}
+func nameKey(name string) string { return separators.Replace(text.Fold(name)) }
+
+var separators = strings.NewReplacer(" ", "", "_", "", "-", "")
 
 func (p *plan) index(targets []target) (query int) {
 	query, p.queries = p.queries, p.queries+1

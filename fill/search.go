@@ -152,14 +152,7 @@ func (s *search) hasSighting(query int, r extract.Range) bool {
 }
 
 func overlapping(sightings []sighting, r extract.Range) []sighting {
-	const recent = 64 // a note's earlier sightings cannot overlap; this keeps long notes linear
-	at, _ := slices.BinarySearchFunc(sightings, r.From, func(s sighting, from int) int { return s.To - 1 - from })
-	found := sightings[at:min(len(sightings), at+recent)]
-	end := 0
-	for end < len(found) && found[end].Overlaps(r) {
-		end++
-	}
-	return found[:end]
+	return extract.Overlapping(sightings, r, func(s *sighting) extract.Range { return s.Range })
 }
 
 // wordsAt returns the tokens from i on that spell a part's words, with any hyphens and little words between.
