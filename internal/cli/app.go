@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"syscall"
@@ -55,15 +54,13 @@ func Main() int {
 // Run runs a command line and returns its exit status.
 func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	root := group("casebook", "Fill Case Report Forms from clinical notes, with evidence for every answer", a.commands()...)
-	root.Version = version()
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	started := false
-	markStart(root, &started)
+	walk(root, func(cmd *cobra.Command) { markStart(cmd, &started) })
 
 	cmd, err := root.ExecuteC()
 	a.showStatus("")
@@ -92,32 +89,12 @@ func markStart(cmd *cobra.Command, started *bool) {
 			return run(cmd, args)
 		}
 	}
-	for _, child := range cmd.Commands() {
-		markStart(child, started)
-	}
 }
 
 // usageError is a mistake in the command line.
 type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// group makes a command that only holds others.
-func group(name, short string, children ...*cobra.Command) *cobra.Command {
-	cmd := &cobra.Command{Use: name + " COMMAND", Short: short, Args: cobra.ArbitraryArgs, SuggestionsMinimumDistance: 2}
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) == 0 {
-			cmd.SetOut(cmd.ErrOrStderr())
-			return errors.Join(cmd.Help(), usagef("name a command"))
-		}
-		if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-			return usagef("unknown command %q; did you mean %s?", args[0], strings.Join(similar, " or "))
-		}
-		return usagef("unknown command %q", args[0])
-	}
-	cmd.AddCommand(children...)
-	return cmd
-}
 
 // say writes a line to stderr. It is safe for concurrent use.
 func (a *app) say(format string, args ...any) {
@@ -136,11 +113,4 @@ func count(n int, thing string) string {
 		return "1 " + thing
 	}
 	return fmt.Sprintf("%d %ss", n, thing)
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

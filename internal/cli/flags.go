@@ -33,7 +33,7 @@ func choiceFlag(cmd *cobra.Command, value *string, name, usage string, choices .
 		}
 		return nil
 	}}, name, usage+": "+list)
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	suggest(cmd, name, choices...)
 }
 
 func encodingFlag(cmd *cobra.Command, value *string) {

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,11 +37,13 @@ gold.jsonl. DIR/report.html shows the groups and the forms.`,
 	in, known, seed, reporter := a.inputFlags(cmd), knowledgeFlags(cmd), seedFlag(cmd), a.reportFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&b.dir, "output", "o", "", "`DIR` to write; an earlier build there is replaced")
-	flags.StringVar(&b.profile, "profile", "", fmt.Sprintf("roles of the corpus's labels: a `FILE` or one of %v (default: by the labels)", formgen.ProfileNames()))
+	flags.StringVar(&b.profile, "profile", "", fmt.Sprintf("roles of the corpus's labels: %s or a `FILE` (default: by the labels)", strings.Join(formgen.ProfileNames(), ", ")))
+	_ = cmd.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(formgen.ProfileNames(), cobra.ShellCompDirectiveDefault))
 	flags.StringVar(&b.diagnoses, "diagnoses", "", "table `FILE` with the columns id and diagnosis, which overrides the selector")
 	flags.StringVar(&b.revisions, "revisions", "", "`FILE` from form revise, whose accepted revisions are applied")
 	flags.IntVar(&b.Groups, "groups", 0, "`NUMBER` of groups wanted (default: as the corpus suggests)")
 	flags.Float64SliceVar(&b.weights, "weights", nil, "weights `D,E,B` of diagnoses, entities and body parts (default 3,0.5,0.5, or 3,1,0 without body parts)")
+	flags.Lookup("weights").DefValue = "" // or help would add "(default [])"
 	flags.Float64Var(&b.Strong, "strong", 0, "least diagnosis similarity that starts two notes in one group (default: from the corpus)")
 	flags.Float64Var(&b.Outlier, "outlier", 0, "least similarity to another note that places a note (default: from the corpus)")
 	flags.IntVar(&b.MaxItems, "max-items", formgen.DefaultMaxItems, "most items on a form; the rarest are left out")

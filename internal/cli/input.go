@@ -18,6 +18,7 @@ type input struct {
 
 // inputFlags adds --from, --encoding, --lang and the flags for tables of notes.
 func (a *app) inputFlags(cmd *cobra.Command) *input {
+	defer section(cmd, readingFlags)()
 	in := &input{app: a, ReadOptions: format.ReadOptions{Stdin: a.stdin, Warn: a.warn}}
 	flags := cmd.Flags()
 	choiceFlag(cmd, &in.From, "from", "format of the input, if its name does not say", format.DocumentsIn.Names()...)

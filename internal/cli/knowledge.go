@@ -22,6 +22,7 @@ type knowledge struct {
 
 // knowledgeFlags adds --vocab, --vocab-encoding and --pack.
 func knowledgeFlags(cmd *cobra.Command) knowledge {
+	defer section(cmd, wordFlags)()
 	return knowledge{
 		vocabFlag(cmd), cmd.Flags().StringArray("pack", nil, "`FOLDER` of a language pack to add (repeatable)"),
 		cmd.Flags().String("vocab-encoding", "", "encoding of the term tables alone (default that of --encoding)"),

@@ -34,6 +34,7 @@ func (a *app) llmFlags(cmd *cobra.Command, usage string) *languageModel {
 func (a *app) llmServerFlags(cmd *cobra.Command, usage string) *languageModel {
 	m := &languageModel{app: a, flags: cmd.Flags()}
 	m.flags.StringVar(&m.URL, "llm", "", "`URL` of an OpenAI-compatible server: "+usage)
+	defer section(cmd, serverFlags)()
 	m.flags.BoolVar(&m.AllowRemote, "allow-remote", false, "let text go to a language model that is not on this machine")
 	m.flags.IntVar(&m.Concurrency, "llm-concurrency", 0, "calls to make at once (default the server's slots, or 4)")
 	m.flags.IntVar(&m.Context, "llm-context", 0, "`TOKENS` that a prompt and its reply may have (default the server's, or 8192)")

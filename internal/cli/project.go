@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -77,6 +78,7 @@ func (a *app) projectExportCommand() *cobra.Command {
 	location, flags, out, set := projectFlag(cmd), cmd.Flags(), &destination{app: a, use: format.DocumentsOut}, string(project.GoldSet)
 	flags.StringVarP(&out.path, "output", "o", "", "`FILE` to write (default standard output)")
 	flags.StringVar(&out.to, "to", "", "`FORMAT` of the output, if its name does not say")
+	suggest(cmd, "to", slices.Compact(slices.Sorted(slices.Values(slices.Concat(format.DocumentsOut.Names(), format.AnswersOut.Names()))))...)
 	var sets []string
 	for _, set := range project.Sets {
 		sets = append(sets, string(set))

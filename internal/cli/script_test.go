@@ -56,7 +56,7 @@ func needShared(script *testscript.TestScript, _ bool, args []string) {
 	if _, err := os.Stat(filepath.Join(script.Getenv("SHARED"), args[0])); err == nil {
 		return
 	}
-	if os.Getenv("CI") != "" {
+	if shareddata.Required() {
 		script.Fatalf("CI needs ../shared/%s", args[0])
 	}
 	script.Value("T").(testscript.T).Skip("needs ../shared/" + args[0])

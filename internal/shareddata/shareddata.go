@@ -10,15 +10,22 @@ import (
 )
 
 // Path returns the path of a file or folder under shared, such as
-// "data/negex/findings.jsonl". If it is missing, the test is skipped, or fails in CI.
+// "data/negex/findings.jsonl". If it is missing, the test is skipped, or fails
+// in CI unless CASEBOOK_TEST_WITHOUT_DATA says that this CI does not have the sets.
 func Path(t testing.TB, name string) string {
 	t.Helper()
 	path := filepath.Join(Root(t), "..", "shared", filepath.FromSlash(name))
 	if _, err := os.Stat(path); err != nil {
+		if !Required() {
+			t.Skipf("needs ../shared/%s", name)
+		}
 		Missing(t, "../shared/"+name)
 	}
 	return path
 }
+
+// Required reports whether a missing data set is a failure.
+func Required() bool { return os.Getenv("CI") != "" && os.Getenv("CASEBOOK_TEST_WITHOUT_DATA") == "" }
 
 // Missing skips a test for want of something that only CI is sure to have.
 func Missing(t testing.TB, what string) {
