@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"casebook"
 	"casebook/extract"
 	"casebook/lang"
 	"casebook/text"
@@ -203,12 +204,12 @@ func notLetter(r rune) bool { return !unicode.IsLetter(r) }
 func (l *lexicon) add(z *extract.Analyzer, written string, is trait) error {
 	words := []string{l.pack.Fold(written)}
 	if strings.ContainsFunc(written, notLetter) {
-		a, err := z.AnalyzeLabel(written, l.pack.Code)
+		a, err := z.Skim(&casebook.Document{Lang: l.pack.Code, Text: written})
 		if err != nil || len(a.Words) == 0 {
 			return err
 		}
 		words = words[:0]
-		for _, w := range withWholeWords(a, l.pack).Words {
+		for _, w := range a.Words {
 			words = append(words, w.Fold)
 		}
 	}

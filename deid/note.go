@@ -44,7 +44,6 @@ type note struct {
 }
 
 func newNote(a *extract.Analysis, l *lexicon) *note {
-	a = withWholeWords(a, l.pack)
 	count := len(a.Tokens)
 	n := &note{Analysis: a, lex: l, entries: make([]*entry, count), traits: make([]trait, count), shapes: make([]shape, count)}
 	for i, token := range a.Tokens {

@@ -21,7 +21,7 @@ func patientOf(doc *casebook.Document) string {
 // read applies the rules and the model to a text.
 func (d *Deidentifier) read(id, tag, content string, withModel bool) (*note, error) {
 	doc := &casebook.Document{ID: id, Lang: tag, Text: content}
-	a, err := d.options.Analyzer.Analyze(doc)
+	a, err := d.options.Analyzer.Skim(doc)
 	if err != nil {
 		return nil, err
 	}

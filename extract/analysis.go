@@ -52,6 +52,7 @@ type Analysis struct {
 
 	language *language
 	isLabel  bool
+	skimmed  bool
 	tagged   []Range
 	marks    []mark // parallel to Tokens
 	terms    []term

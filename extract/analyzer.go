@@ -110,6 +110,17 @@ func (z *Analyzer) Analyze(doc *casebook.Document) (*Analysis, error) {
 // AnalyzeTagged is [Analyzer.Analyze] with the entities that a trained tagger
 // found, which confirm terms that are too ambiguous to count on their own.
 func (z *Analyzer) AnalyzeTagged(doc *casebook.Document, entities []casebook.Span) (*Analysis, error) {
+	return z.analyzeNote(&Analysis{Doc: doc}, entities)
+}
+
+// Skim is [Analyzer.Analyze] for a stage that looks for names and codes. It mends
+// no typing, so "UCSF" and "02" stay whole, and it leaves qualifiers unset.
+func (z *Analyzer) Skim(doc *casebook.Document) (*Analysis, error) {
+	return z.analyzeNote(&Analysis{Doc: doc, skimmed: true}, nil)
+}
+
+func (z *Analyzer) analyzeNote(a *Analysis, entities []casebook.Span) (*Analysis, error) {
+	doc := a.Doc
 	tag := doc.Lang
 	if tag == "" {
 		tag = z.Packs.Detect(doc.Text)
@@ -124,7 +135,7 @@ func (z *Analyzer) AnalyzeTagged(doc *casebook.Document, entities []casebook.Spa
 	if err != nil {
 		return nil, &casebook.NoteError{ID: doc.ID, Err: err}
 	}
-	return l.analyze(&Analysis{Doc: doc}, entities), nil
+	return l.analyze(a, entities), nil
 }
 
 // Qualify streams the documents with Casebook's qualifiers set on their spans.
@@ -167,7 +178,9 @@ func (l *language) analyze(a *Analysis, entities []casebook.Span) *Analysis {
 	a.findValues()
 	a.linkValues()
 	a.findSections()
-	a.findScopes()
+	if !a.skimmed {
+		a.findScopes()
+	}
 	a.findMentions()
 	return a
 }

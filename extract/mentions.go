@@ -17,7 +17,10 @@ func (a *Analysis) findMentions() {
 		if v := a.valueAt(t.From); v != nil && v.Shape != Worded || a.marks[t.From].date {
 			continue // a unit or a month
 		}
-		undecided, q := t.measured == nil && t.allWeak(), a.Qualify(t.Range)
+		undecided, q := t.measured == nil && t.allWeak(), Qualifiers{}
+		if !a.skimmed {
+			q = a.Qualify(t.Range)
+		}
 		for _, m := range t.meanings {
 			if m.concept == t.measured || !m.weak && (t.measured == nil || m.concept.Kind == vocab.Unknown) ||
 				undecided && (a.isLabel && !m.borrowed || a.supports(n, m.concept)) {
@@ -31,6 +34,9 @@ func (a *Analysis) findMentions() {
 }
 
 func (a *Analysis) qualifyAs(c *vocab.Concept, r Range, q Qualifiers) Qualifiers {
+	if a.skimmed {
+		return q
+	}
 	if !q.Chronic && !q.Finite {
 		q.Chronic, q.Finite = c.Chronic, !c.Chronic && c.Kind == vocab.Finding
 	}

@@ -58,6 +58,10 @@ func (a *Analysis) read(cache *wordCache) {
 	for i := 0; i < len(raw); i++ {
 		token := raw[i]
 		w := cache.word(spelling(token, s))
+		if a.skimmed {
+			add(token, w)
+			continue
+		}
 		if w.splitAt > 0 && i > 0 && (raw[i-1].Kind == text.Number && token.Gap == text.NoGap || w.splitAt > 2 && raw[i-1].Kind != text.Word) && int(token.End-token.Start) == len(w.written) {
 			unit := token
 			unit.End = token.Start + int32(w.splitAt)
