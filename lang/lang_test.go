@@ -141,12 +141,30 @@ func TestAUsersFolderExtendsOrAddsAPack(t *testing.T) {
 		t.Error("the named stemmer is not used")
 	}
 	for content, want := range map[string]string{
-		"[function]\nde": "no list [negation.list]",
-		"sem":            "words.txt:1",
+		"[function]\nde":       "no list [negation.list]",
+		"[negation.naer]\nnão": "no list [negation.naer] in .txt files; there are negation.after,",
+		"[name.field]\nnome":   "no list [name.field] in .txt files",
+		"[detect.words]\nde":   "move the list [detect.words] to detect.txt",
+		"sem":                  "words.txt:1",
 		"[negation.list]\nsem\n[function]\nde\n[stem.snowball]\nklingon": "unknown Snowball stemmer",
 	} {
 		if _, err := lang.Load(folder("pt", content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAFileThatNothingWouldReadIsRefused(t *testing.T) {
+	for name, refused := range map[string]bool{"terms.csv": true, "Terms.xlsx": true, "drugs.tsv": true, "words.TXT": true, "terms-2.tsv": false, "README.md": false, ".~lock.terms.csv": false} {
+		folder := filepath.Join(t.TempDir(), "en")
+		if err := os.CopyFS(folder, os.DirFS("packs/en")); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(folder, name), nil, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := lang.Load(folder); (err != nil) != refused {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

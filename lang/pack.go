@@ -79,10 +79,10 @@ func parseLists(name, content string, lists map[string][]Entry) error {
 	for line := range strings.Lines(strings.TrimPrefix(content, "\uFEFF")) {
 		number++
 		line = strings.TrimSpace(line)
-		switch {
+		switch heading, isHeading := listHeading(line); {
 		case line == "" || line[0] == '#':
-		case line[0] == '[' && line[len(line)-1] == ']' && !strings.Contains(line, ";"):
-			list = strings.ToLower(strings.TrimSpace(line[1 : len(line)-1]))
+		case isHeading:
+			list = heading
 		case list == "":
 			return fmt.Errorf("%s:%d: phrases come before the first [list name]", name, number)
 		default:
@@ -100,6 +100,13 @@ func parseLists(name, content string, lists map[string][]Entry) error {
 		}
 	}
 	return nil
+}
+
+func listHeading(line string) (name string, ok bool) {
+	if !strings.HasPrefix(line, "[") || !strings.HasSuffix(line, "]") || strings.Contains(line, ";") {
+		return "", false
+	}
+	return strings.ToLower(strings.TrimSpace(line[1 : len(line)-1])), true
 }
 
 // expand spells out each group of alternatives: "no {sign|signs} of" is two phrases.

@@ -51,6 +51,9 @@ func Load(folders ...string) (*Set, error) {
 		if len(code) < 2 || len(code) > 3 {
 			return nil, fmt.Errorf("load language pack %s: name the folder by its language's code, such as pt", folder)
 		}
+		if err := checkFolder(os.DirFS(folder)); err != nil {
+			return nil, fmt.Errorf("language pack %s: %w", code, err)
+		}
 		s.folders[code], supplied = append(s.folders[code], os.DirFS(folder)), append(supplied, code)
 	}
 	for code := range s.folders {
