@@ -125,6 +125,10 @@ func (u Use) Names() []string {
 func (u Use) Choose(name, path string) (Format, error) {
 	for _, f := range formats {
 		if u.can(f) && (strings.EqualFold(name, f.Name) || name == "" && f.suits(path)) {
+			// Excel refuses, or warns of, a workbook under the name of an older or macro-enabled one.
+			if f.Name == "xlsx" && u.flag == "--to" && f.suits(path) && source.Extension(path) != ".xlsx" {
+				return Format{}, fmt.Errorf("%s: Casebook writes only the current Excel format, so end its name in .xlsx", path)
+			}
 			return f, nil
 		}
 	}

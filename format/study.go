@@ -166,5 +166,19 @@ func (f *importFile) Lost() string {
 	for _, row := range f.Review[1:] {
 		review.Add("not imported ("+row[0]+where+")", strings.TrimSpace(row[1]+" "+row[5]))
 	}
-	return strings.TrimSpace(f.Import.Lost() + "\n" + review.String())
+	return strings.TrimSpace(f.Import.Lost() + "\n" + review.String() + f.matchAdvice())
+}
+
+// matchAdvice names a field that has the ids of patients who were not found.
+func (f *importFile) matchAdvice() string {
+	const tries = 20 // each reads all records
+	for _, row := range f.Review[1:min(len(f.Review), 1+tries)] {
+		if row[0] != redcap.Unmatched {
+			continue
+		}
+		if name := f.options.Records.FieldWith(row[1]); name != "" {
+			return fmt.Sprintf("\nthe records' field %s has these patients' ids; to match by it, add --match %[1]s", name)
+		}
+	}
+	return ""
 }

@@ -29,6 +29,9 @@ type Import struct {
 	losses  field.Losses
 }
 
+// Unmatched is the problem, in [Import.Review], of a patient whom the records lack.
+const Unmatched = "unmatched patient"
+
 type importRow struct {
 	RowKey
 	cells map[string]string
@@ -51,7 +54,7 @@ func (im *Import) Encode(sheet *casebook.Sheet) error {
 		if line.Record = im.records.Find(patient); line.Record == "" {
 			if unmatched := (RowKey{Instrument: patient}); im.lines[unmatched] == "" {
 				im.lines[unmatched] = patient
-				im.Review = append(im.Review, []string{"unmatched patient", patient, "", "", "", "", "", "", sheet.ID, ""})
+				im.Review = append(im.Review, []string{Unmatched, patient, "", "", "", "", "", "", sheet.ID, ""})
 			}
 			return nil
 		}

@@ -75,6 +75,9 @@ func (r *Records) Filled() []casebook.Filled {
 
 // MatchBy makes [Records.Find] look patients up in an item, such as a hospital number, and not in the record id.
 func (r *Records) MatchBy(item string) error {
+	if r.layout.items[item] == nil {
+		item = strings.ToLower(item) // as REDCap's field names are
+	}
 	r.byPatient = map[string][]string{}
 	for _, row := range r.Rows {
 		for _, value := range row.Values[item] {
@@ -87,6 +90,20 @@ func (r *Records) MatchBy(item string) error {
 		return fmt.Errorf("the records have no values in a field %q to match patients by", item)
 	}
 	return nil
+}
+
+// FieldWith returns the first text field in which a record has this value, or "". It
+// shows where to look for patients that [Records.Find] does not find by record id.
+func (r *Records) FieldWith(patient string) string {
+	if r.byPatient != nil {
+		return ""
+	}
+	for _, item := range r.form.Items {
+		if item.Type == casebook.Text && slices.ContainsFunc(r.Rows, func(row *Row) bool { return slices.Contains(row.Values[item.ID], patient) }) {
+			return item.ID
+		}
+	}
+	return ""
 }
 
 // Find returns a patient's record id, or "" if the patient has no record or several.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -48,7 +49,11 @@ func Main() int {
 		fmt.Fprintln(os.Stderr, "\ncasebook: interrupted")
 		output.Exit(exitFailed)
 	}()
-	return Run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	args := os.Args[1:]
+	if runtime.GOOS == "windows" {
+		args = expandWildcards(args)
+	}
+	return Run(args, os.Stdin, os.Stdout, os.Stderr)
 }
 
 // Run runs a command line and returns its exit status.
@@ -62,7 +67,11 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	started := false
 	walk(root, func(cmd *cobra.Command) { markStart(cmd, &started) })
 
-	cmd, err := root.ExecuteC()
+	cmd, _, _ := root.Find(args)
+	err := checkDashes(cmd, args)
+	if err == nil {
+		cmd, err = root.ExecuteC()
+	}
 	a.showStatus("")
 	if err != nil {
 		for line := range strings.Lines(err.Error()) {
@@ -90,11 +99,6 @@ func markStart(cmd *cobra.Command, started *bool) {
 		}
 	}
 }
-
-// usageError is a mistake in the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // say writes a line to stderr. It is safe for concurrent use.
 func (a *app) say(format string, args ...any) {

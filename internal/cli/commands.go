@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 )
@@ -50,6 +49,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetUsageFunc(printUsage)
 	root.InitDefaultVersionFlag()
+	root.SetFlagErrorFunc(suggestFlag)
+	walk(root, explainArguments)
 	walk(root, addCompletions)
 	return root
 }
@@ -64,22 +65,10 @@ func group(name, short string, children ...*cobra.Command) *cobra.Command {
 			cmd.SetOut(cmd.ErrOrStderr())
 			return errors.Join(cmd.Help(), usagef("name a command"))
 		}
-		if similar := cmd.SuggestionsFor(args[0]); len(similar) > 0 {
-			return usagef("unknown command %q; did you mean %s?", args[0], strings.Join(similar, " or "))
-		}
-		return usagef("unknown command %q (have %s)", args[0], strings.Join(commandNames(cmd), ", "))
+		return unknownCommand(cmd, args[0])
 	}
 	cmd.AddCommand(children...)
 	return cmd
-}
-
-func commandNames(parent *cobra.Command) (names []string) {
-	for _, child := range parent.Commands() {
-		if child.IsAvailableCommand() {
-			names = append(names, child.Name())
-		}
-	}
-	return names
 }
 
 // walk visits a command and then all below it.

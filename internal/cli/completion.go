@@ -5,8 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"casebook/lang"
 )
 
 // commonEncodings are those that hospitals' exports tend to have. Any other name is accepted too.
@@ -50,8 +48,6 @@ func addCompletions(cmd *cobra.Command) {
 			return
 		}
 		switch value, usage := pflag.UnquoteUsage(flag); {
-		case flag.Name == "lang":
-			suggest(cmd, flag.Name, lang.BuiltIn().Codes()...)
 		case strings.HasSuffix(flag.Name, "encoding"):
 			suggest(cmd, flag.Name, commonEncodings...)
 		case strings.Contains(value, "FILE"), value == "NOTES", value == "EXPORT":
@@ -61,12 +57,7 @@ func addCompletions(cmd *cobra.Command) {
 			suggest(cmd, flag.Name)
 		}
 	})
-	if cmd.ValidArgsFunction == nil && (cmd.HasSubCommands() || !takesPaths(cmd)) {
+	if names := operands(cmd); cmd.ValidArgs == nil && (len(names) == 0 || names[0] == "NAME" || cmd.HasSubCommands()) {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
-}
-
-func takesPaths(cmd *cobra.Command) bool {
-	words := strings.Fields(cmd.Use)
-	return len(words) > 1 && words[1] != "NAME" && words[1][0] != '[' && words[1][0] != '-'
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"casebook/format/source"
+	"casebook/lang"
 )
 
 // checked is a string flag that refuses a wrong value while the command line is parsed.
@@ -41,6 +42,18 @@ func encodingFlag(cmd *cobra.Command, value *string) {
 		_, err := source.Charset(name)
 		return err
 	}}, "encoding", "character encoding of the input, such as windows-1250 (default UTF-8)")
+}
+
+// languageFlag adds --lang. It takes any language's code, since many commands need no pack.
+func languageFlag(cmd *cobra.Command, value *string, usage string) {
+	cmd.Flags().Func("lang", "`CODE` of the "+usage, func(tag string) error {
+		if n := len(lang.Code(tag)); tag != "" && (n < 2 || n > 3) {
+			return fmt.Errorf("use a language's code, such as %s", strings.Join(lang.BuiltIn().Codes(), ", "))
+		}
+		*value = tag
+		return nil
+	})
+	suggest(cmd, "lang", lang.BuiltIn().Codes()...)
 }
 
 func vocabFlag(cmd *cobra.Command) *[]string {

@@ -28,7 +28,8 @@ func (a *app) formCheckCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 	}
 	known, reporter, encoding := knowledgeFlags(cmd), a.reportFlags(cmd), ""
-	language := cmd.Flags().String("lang", "", "language of the notes to be filled (default that of the form)")
+	language := ""
+	languageFlag(cmd, &language, "language of the notes to be filled (default that of the form)")
 	encodingFlag(cmd, &encoding)
 	study := a.hintFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
@@ -48,7 +49,7 @@ func (a *app) formCheckCommand() *cobra.Command {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
 		report := formReport{Form: form.ID, NotUnderstood: []string{}}
-		if report.Items, err = filler.Check(*language); err != nil {
+		if report.Items, err = filler.Check(language); err != nil {
 			return err
 		}
 		for _, item := range report.Items {

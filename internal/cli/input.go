@@ -23,7 +23,7 @@ func (a *app) inputFlags(cmd *cobra.Command) *input {
 	flags := cmd.Flags()
 	choiceFlag(cmd, &in.From, "from", "format of the input, if its name does not say", format.DocumentsIn.Names()...)
 	encodingFlag(cmd, &in.Encoding)
-	flags.StringVar(&in.Lang, "lang", "", "language of the notes that state none, such as en, it or cs")
+	languageFlag(cmd, &in.Lang, "language of the notes that state none, such as en, it or cs")
 	flags.StringVar(&in.IDColumn, "id-column", "", "`NAME` of a table's column of note ids")
 	flags.StringVar(&in.TextColumn, "text-column", "", "`NAME` of a table's column of text")
 	flags.StringVar(&in.PatientColumn, "patient-column", "", "`NAME` of a table's column of patient ids")
@@ -64,4 +64,19 @@ func (a *app) noteFailed(err error) bool {
 	defer a.mutex.Unlock()
 	a.failedNotes++
 	return true
+}
+
+// warnIfEmpty passes a stream on, and warns if it ends with nothing in it.
+func (a *app) warnIfEmpty(docs iter.Seq2[*casebook.Document, error], warning string) iter.Seq2[*casebook.Document, error] {
+	return func(yield func(*casebook.Document, error) bool) {
+		empty := true
+		for doc, err := range docs {
+			if empty = false; !yield(doc, err) {
+				return
+			}
+		}
+		if empty {
+			a.warn(warning)
+		}
+	}
 }

@@ -94,7 +94,8 @@ func (a *app) projectExportCommand() *cobra.Command {
 		}
 		return location.with(ctx, false, func(store *project.Store) error {
 			if *formID == "" {
-				return out.writeDocuments(store.Export(ctx, project.CommandLine, project.Set(set)))
+				return out.writeDocuments(a.warnIfEmpty(store.Export(ctx, project.CommandLine, project.Set(set)),
+					"the set "+set+" has no notes yet; --set best takes finished notes that are not adjudicated, and --set notes all notes"))
 			}
 			form, err := store.FormByID(ctx, *formID)
 			if out.use = format.AnswersOut; err != nil {

@@ -78,6 +78,7 @@ func (a *app) userAddCommand() *cobra.Command {
 			}
 			secret, err := store.NewLink(cmd.Context(), project.CommandLine, user.Name)
 			if err == nil {
+				a.say("give %s the workbench's address, followed by this path:", user.Name)
 				fmt.Fprintln(a.stdout, web.LinkPath(secret))
 			}
 			return err
