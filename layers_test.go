@@ -14,7 +14,7 @@ import (
 // layers is the architecture: a package may import only those that follow it.
 // A package that is not listed stands with the nearest listed folder above it.
 var layers = []string{
-	"bench", "cmd", "internal/cli", "internal/web", // entry
+	"bench", "tools", "cmd", "internal/cli", "internal/web", // entry
 	"internal/jobs", "internal/project", // state
 	"formgen", "augment", "fill", "deid", "preannotate", "agree", "sample", "score", "stats", // tasks
 	"ner", "ner/linear", "extract", // reading text
