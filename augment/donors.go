@@ -47,7 +47,7 @@ func newDonors(entities []entity, v *vocab.Vocabulary) donors {
 		if kinds[p.language] == nil {
 			kinds[p.language] = map[string]vocab.Kind{}
 			for term := range v.Terms(p.language) {
-				kinds[p.language][text.Fold(term.Text)] = term.Concept.Kind
+				kinds[p.language][text.Fold(term.Text)] = term.Kind()
 			}
 		}
 		// A term from the vocabulary is not known to be an Abbreviation as well, nor to be one at all.
@@ -68,8 +68,8 @@ func termsLike(known []entity, p pool, v *vocab.Vocabulary, kindOf map[string]vo
 	}
 	var terms []entity
 	for term := range v.Terms(p.language) {
-		if n := counts[term.Concept.Kind]; !term.Weak && n >= leastKnown && float64(n) >= leastKnownShare*float64(len(known)) {
-			span := casebook.Span{Label: p.kind, End: len(term.Text), Concept: term.Concept.ID}
+		if n := counts[term.Kind()]; !term.Weak && n >= leastKnown && float64(n) >= leastKnownShare*float64(len(known)) {
+			span := casebook.Span{Label: p.kind, End: len(term.Text), Concept: term.Concept().ID}
 			terms = append(terms, entity{doc: &casebook.Document{Text: term.Text}, end: span.End, whole: []casebook.Span{span}})
 		}
 	}

@@ -146,7 +146,7 @@ func (l *lexicon) ordinary(fold string) bool {
 	if is&(person|place) != 0 && is&foreign == 0 {
 		return is&^(person|place|eponym) != 0
 	}
-	return is&^(person|place|foreign|eponym) != 0 || l.known[l.pack.Stem(fold)] || hasEnding(fold, l.wordEndings)
+	return is&^(person|place|foreign|eponym) != 0 || l.knows(l.pack.Stem(fold)) || hasEnding(fold, l.wordEndings)
 }
 
 // learnMeta learns what a document's id and metadata say of the patient.

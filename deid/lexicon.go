@@ -8,6 +8,7 @@ import (
 
 	"casebook"
 	"casebook/extract"
+	"casebook/internal/flat"
 	"casebook/lang"
 	"casebook/text"
 	"casebook/vocab"
@@ -107,8 +108,9 @@ type lexicon struct {
 	// shared counts the entries at the start of each list that are every language's.
 	shared map[string]int
 	words  map[string]*entry
-	// known holds the stems of ordinary and medical words.
-	known map[string]bool
+	// known holds the stems of ordinary words, and inTerms those of the vocabulary's.
+	known   map[string]bool
+	inTerms flat.Set
 	// bases holds names and places by the stem that their inflected forms share.
 	bases map[string]trait
 	// named holds the kinds of a model's labels and of metadata fields, by list and name.
@@ -232,26 +234,26 @@ func (l *lexicon) add(z *extract.Analyzer, written string, is trait) error {
 
 // addKnownWords takes the words of the vocabulary and of the pack's headings for ones that name nobody.
 func (l *lexicon) addKnownWords(v *vocab.Vocabulary) {
-	seen := map[string]bool{}
-	add := func(phrase string) {
-		for word := range strings.FieldsFuncSeq(phrase, notLetter) {
-			if !seen[word] {
-				seen[word] = true
+	v.Derive("list of "+l.pack.Code+" medical words", l.pack, l.inTerms.Columns(), func() {
+		var seen flat.Set
+		for term := range v.Terms(l.pack.Code, vocab.AnyLanguage) {
+			for word := range strings.FieldsFuncSeq(term.Text, notLetter) {
+				if _, added := seen.Add(word); added {
+					l.inTerms.Add(l.pack.Stem(l.pack.Fold(word)))
+				}
+			}
+		}
+	})
+	for _, list := range []string{"heading", "ordinary", "number", "result", "adverb", "unit", "function", "verb", "copula", "article"} {
+		for _, phrase := range l.pack.List(list) {
+			for word := range strings.FieldsFuncSeq(phrase, notLetter) {
 				l.known[l.pack.Stem(l.pack.Fold(word))] = true
 			}
 		}
 	}
-	for _, code := range []string{l.pack.Code, vocab.AnyLanguage} {
-		for term := range v.Terms(code) {
-			add(term.Text)
-		}
-	}
-	for _, list := range []string{"heading", "ordinary", "number", "result", "adverb", "unit", "function", "verb", "copula", "article"} {
-		for _, phrase := range l.pack.List(list) {
-			add(phrase)
-		}
-	}
 }
+
+func (l *lexicon) knows(stem string) bool { return l.known[stem] || l.inTerms.Find(stem) >= 0 }
 
 // addForeignNames adds the other languages' names and places, which may be ordinary words in this one.
 func (l *lexicon) addForeignNames(packs *lang.Set) error {

@@ -225,7 +225,7 @@ func (n *note) common(i int) bool {
 		return !n.word(i)
 	}
 	const wordLists = ordinary | structural | eponymAfter | eponymBefore | month | unit | filler | addressPart | dateCue
-	return n.grammar(i) || n.is(i, wordLists) || n.has(i, term) || n.lex.known[n.Words[i].Stem] || hasEnding(n.fold(i), n.lex.wordEndings)
+	return n.grammar(i) || n.is(i, wordLists) || n.has(i, term) || n.lex.knows(n.Words[i].Stem) || hasEnding(n.fold(i), n.lex.wordEndings)
 }
 
 // listed reports whether a word is in a wanted list, and has no likely other meaning.

@@ -145,9 +145,9 @@ func (a *Analysis) Lasting(r Range) Range {
 // SitesWithin returns the sites that single words inside a term name: the femur in "femoral fracture".
 func (a *Analysis) SitesWithin(r Range) (sites []*vocab.Concept) {
 	for _, w := range a.Words[r.From:r.To] {
-		for _, s := range a.language.terms.senses[w.term] {
-			if s.concept.Kind == vocab.Site && !s.abbreviation {
-				sites = append(sites, s.concept)
+		for _, s := range a.language.terms.sensesAt(w.term) {
+			if a.language.vocab.KindAt(s.concept) == vocab.Site && !s.abbreviation {
+				sites = append(sites, a.language.terms.concept(s))
 			}
 		}
 	}

@@ -40,7 +40,7 @@ func (l *language) seam(w *Word) int {
 		for _, p := range l.cues.byFirst[unit] {
 			isUnit = isUnit || p.cues&cueUnit != 0 && len(p.words) == 1
 		}
-		if isUnit && l.terms.stemIDs[l.pack.Stem(name)] != 0 && (at > 2 && len(name) > 1 || w.written[at] < 'a') {
+		if isUnit && l.terms.stemID(l.pack.Stem(name)) != 0 && (at > 2 && len(name) > 1 || w.written[at] < 'a') {
 			return at
 		}
 	}

@@ -1,39 +1,61 @@
 package extract
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"casebook/internal/flat"
+)
 
 // shortestCorrected is the length below which one slip too often gives another real word.
 const shortestCorrected = 7
 
 // spellings holds the words of the terms, to correct typing slips against.
-type spellings map[spellingKey][]string
-
-// spellingKey narrows the search. A slip never touches the first two letters,
-// so a prefix of opposite meaning is never taken for one.
-type spellingKey struct {
-	first  [2]byte
-	length int
+type spellings struct {
+	words *flat.Strings
+	// halves has two entries for each word, in order: the key of a half, and then the word's number.
+	halves []uint64
 }
 
-func (s spellings) add(word string) {
-	if len(word) >= shortestCorrected {
-		key := spellingKey{[2]byte{word[0], word[1]}, len(word)}
-		s[key] = append(s[key], word)
+// halves returns the keys that a word shares with a known one of the given length, if it has the same
+// first or second half. A slip spoils only one of them. It never touches the first two letters, so a
+// prefix of opposite meaning is never taken for one.
+func halves(word string, length int) [2]uint64 {
+	middle := (length + 1) / 2
+	key := func(half string) uint64 {
+		return (xxhash.Sum64String(half) + uint64(length)<<16 + uint64(word[0])<<8 + uint64(word[1])) << 32
+	}
+	// The letter in the middle is in neither, since it may have changed places with the one before it.
+	return [2]uint64{key(word[:middle]), key(word[len(word)-(length-middle-1):])}
+}
+
+func (s *spellings) add(number int32) {
+	if word := s.words.At(number); len(word) >= shortestCorrected {
+		keys := halves(word, len(word))
+		s.halves = flat.Append(s.halves, keys[0]|uint64(number), keys[1]|uint64(number))
 	}
 }
 
+func (s *spellings) sort() { slices.Sort(s.halves) }
+
 // correct returns the one known word that is a slip away from word, or "".
-func (s spellings) correct(word string) (right string) {
+func (s *spellings) correct(word string) (right string) {
 	if len(word) < shortestCorrected {
 		return ""
 	}
 	for length := len(word) - 1; length <= len(word)+1; length++ {
-		for _, known := range s[spellingKey{[2]byte{word[0], word[1]}, length}] {
-			if known != right && isSlip(word, known) {
-				if right != "" {
-					return ""
+		for _, key := range halves(word, length) {
+			at, _ := slices.BinarySearch(s.halves, key)
+			for ; at < len(s.halves) && s.halves[at]>>32 == key>>32; at++ {
+				known := s.words.At(int32(uint32(s.halves[at])))
+				if len(known) == length && known[:2] == word[:2] && known != right && isSlip(word, known) {
+					if right != "" {
+						return ""
+					}
+					right = known
 				}
-				right = known
 			}
 		}
 	}

@@ -96,7 +96,7 @@ func (a *Analysis) longestTerm(last *Word, node int32, r Range, limit int) (long
 	const mostSkipped = 3
 	index := a.language.terms
 	for node != 0 {
-		if len(index.senses[node]) > 0 {
+		if len(index.sensesAt(node)) > 0 {
 			if t := a.termEndingIn(node, r, last); len(t.meanings) > 0 {
 				longest = t
 			}
@@ -117,41 +117,44 @@ func (a *Analysis) longestTerm(last *Word, node int32, r Range, limit int) (long
 }
 
 func (a *Analysis) termEndingIn(node int32, r Range, last *Word) term {
-	senses := a.language.terms.senses[node]
-	exact := len(senses) > 1 && slices.ContainsFunc(senses, func(s sense) bool { return !s.abbreviation && s.last.Fold == last.Fold })
+	index := a.language.terms
+	senses := index.sensesAt(node)
+	exact := len(senses) > 1 && slices.ContainsFunc(senses, func(s sense) bool { return !s.abbreviation && index.folds.At(s.last) == last.Fold })
 	t, start := term{Range: r}, len(a.meanings)
 	for _, s := range senses {
-		fits, weak := !exact || s.last.Fold == last.Fold, s.weak
-		if len(last.Fold) <= 4 && len(s.last.Fold) > len(last.Fold)+1 && r.To == r.From+1 {
+		written, fold := index.lastWord(s)
+		fits, weak := !exact || fold == last.Fold, s.weak
+		if len(last.Fold) <= 4 && len(fold) > len(last.Fold)+1 && r.To == r.From+1 {
 			fits = false // so short a word is no inflection of a longer term: "man" and "mania"
 		} else if s.abbreviation {
 			var sure bool
-			fits, sure = a.fitsAbbreviation(r.From, last, s.last)
+			fits, sure = a.fitsAbbreviation(r.From, last, written, fold)
 			weak = weak || !sure
-		} else if s.last.upper && last.is&cueFunction != 0 {
+		} else if s.lastIsUpper && last.is&cueFunction != 0 {
 			fits = last.upper // "hepatitis a week ago"
 		}
 		if !fits {
 			continue
 		}
-		if at := slices.IndexFunc(a.meanings[start:], func(m meaning) bool { return m.concept == s.concept }); at >= 0 {
+		concept := index.concept(s)
+		if at := slices.IndexFunc(a.meanings[start:], func(m meaning) bool { return m.concept == concept }); at >= 0 {
 			a.meanings[start+at].weak = a.meanings[start+at].weak && weak
 		} else {
-			a.meanings = append(a.meanings, meaning{s.concept, weak, s.borrowed})
+			a.meanings = append(a.meanings, meaning{concept, weak, s.borrowed})
 		}
 	}
 	t.meanings = slices.Clip(a.meanings[start:])
 	return t
 }
 
-// fitsAbbreviation compares a word with a short form. In another case it is
+// fitsAbbreviation compares a word with a short form, as written and folded. In another case it is
 // sure only if it cannot be an ordinary word.
-func (a *Analysis) fitsAbbreviation(i int, w, short *Word) (fits, sure bool) {
+func (a *Analysis) fitsAbbreviation(i int, w *Word, written, fold string) (fits, sure bool) {
 	ordinary := w.is&(cueGrammar|cueOrdinary|cueUnit|cueMonth) != 0
-	if w.written == short.written || w.capitals > 1 && strings.TrimSuffix(w.written, "s") == short.written {
+	if w.written == written || w.capitals > 1 && strings.TrimSuffix(w.written, "s") == written {
 		return true, !ordinary || w.capitals > 1 && !a.inCapitals(i)
 	}
-	if w.Fold != short.Fold {
+	if w.Fold != fold {
 		return false, false
 	}
 	if w.is&cueGrammar != 0 && !w.upper {

@@ -204,7 +204,7 @@ func (t *triage) hasKin(q *question) bool {
 	const smallClass = 25
 	for _, target := range q.targets {
 		for _, c := range target.anchor.concepts {
-			if slices.ContainsFunc(c.Parents, func(class *vocab.Concept) bool { return class.Descendants <= smallClass && t.classes[class] }) {
+			if slices.ContainsFunc(c.Parents, func(class *vocab.Concept) bool { return class.Descendants() <= smallClass && t.classes[class] }) {
 				return true
 			}
 		}
@@ -218,7 +218,7 @@ func isUnknown(q *question) bool { return len(q.targets) == 0 || len(q.unknownWo
 // isBroad reports whether a note may speak of the item in words that the rules would not connect with it.
 func isBroad(q *question) bool {
 	return isUnknown(q) || slices.ContainsFunc(q.targets, func(t target) bool {
-		return len(t.others) > 0 && !t.spelled || slices.ContainsFunc(t.anchor.concepts, func(c *vocab.Concept) bool { return c.Descendants > 0 })
+		return len(t.others) > 0 && !t.spelled || slices.ContainsFunc(t.anchor.concepts, func(c *vocab.Concept) bool { return c.Descendants() > 0 })
 	})
 }
 

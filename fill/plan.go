@@ -98,7 +98,7 @@ func (p *plan) index(targets []target) (query int) {
 		}
 		for _, c := range t.anchor.concepts {
 			p.byConcept[c] = append(p.byConcept[c], lookup{query, t})
-			for _, class := range c.Ancestors {
+			for _, class := range c.Ancestors() {
 				if c.Kind == vocab.Drug && class.Kind == vocab.Drug && class != p.known.drug {
 					p.byNarrower[class] = append(p.byNarrower[class], lookup{query, t})
 				}

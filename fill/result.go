@@ -73,7 +73,7 @@ func (s *search) dealResults() map[*question][]candidate {
 		m := &s.Measurements[i]
 		takers, best = s.results.byConcept[m.Test], best[:0]
 		if m.Test != nil {
-			for _, panel := range m.Test.Ancestors {
+			for _, panel := range m.Test.Ancestors() {
 				takers = append(slices.Clip(takers), s.results.byConcept[panel]...)
 			}
 		}
@@ -168,7 +168,7 @@ func (s *search) claimOf(q *question, m *extract.Measurement) (best claim) {
 		switch {
 		case t.anchor.is(m.Test) || t.narrower || t.spelled:
 			best = max(best, claimConcept)
-		case t.anchor.concepts[0].Descendants <= largestPanel && m.Test != s.known.systolic && m.Test != s.known.diastolic:
+		case t.anchor.concepts[0].Descendants() <= largestPanel && m.Test != s.known.systolic && m.Test != s.known.diastolic:
 			best = max(best, claimPanel)
 		}
 	}

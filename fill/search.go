@@ -124,7 +124,7 @@ func (s *search) findUnder(c *vocab.Concept, seen sighting) {
 		s.keep(l, seen)
 	}
 	seen.fit = max(seen.fit, fitNarrower)
-	for _, ancestor := range c.Ancestors {
+	for _, ancestor := range c.Ancestors() {
 		for _, l := range s.byConcept[ancestor] {
 			s.keep(l, seen)
 		}

@@ -84,7 +84,7 @@ func (c *catalog) fills(f *fact, visit func(e *entry, own bool)) {
 		}
 	}
 	broader(e.head)
-	for _, concept := range e.head.Ancestors {
+	for _, concept := range e.head.Ancestors() {
 		if concept.Kind != vocab.Disease || e.head.Kind == vocab.Disease { // palpitations do not prove heart disease
 			broader(concept)
 		}
@@ -175,7 +175,7 @@ func (d *Dataset) title(members []int) string {
 			return value
 		}
 		keys := slices.SortedFunc(maps.Keys(counts), func(a, b int32) int {
-			return cmp.Or(cmp.Compare(merit(b), merit(a)), len(terms[b].concept.Ancestors)-len(terms[a].concept.Ancestors), cmp.Compare(a, b))
+			return cmp.Or(cmp.Compare(merit(b), merit(a)), len(terms[b].concept.Ancestors())-len(terms[a].concept.Ancestors()), cmp.Compare(a, b))
 		})
 		if len(keys) == 0 || len(names) > 0 && counts[keys[0]] < max(2, len(members)/8) {
 			break

@@ -46,7 +46,7 @@ func areaOf(c *vocab.Concept) area {
 		return noArea
 	}
 	found := testAreas[c.ID]
-	for _, ancestor := range c.Ancestors {
+	for _, ancestor := range c.Ancestors() {
 		found = cmp.Or(found, testAreas[ancestor.ID])
 	}
 	return cmp.Or(found, diagnosticTestsArea)

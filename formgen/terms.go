@@ -39,30 +39,17 @@ type term struct {
 
 // terms looks wordings up, each only once. It is safe for concurrent use.
 type terms struct {
-	analyzer    *extract.Analyzer
-	descendants func() []int32 // by the concept's index
-	known       sync.Map       // wording to *term
-	lists       sync.Map       // language and name to extract.Phrases
-	names       sync.Map       // language to func() map[*vocab.Concept]string
+	analyzer *extract.Analyzer
+	known    sync.Map // wording to *term
+	lists    sync.Map // language and name to extract.Phrases
 }
 
-func newTerms(analyzer *extract.Analyzer) *terms {
-	return &terms{analyzer: analyzer, descendants: sync.OnceValue(func() []int32 {
-		counts := make([]int32, len(analyzer.Vocab.Concepts()))
-		for _, c := range analyzer.Vocab.Concepts() {
-			for _, ancestor := range c.Ancestors {
-				counts[ancestor.Index]++
-			}
-		}
-		return counts
-	})}
-}
+func newTerms(analyzer *extract.Analyzer) *terms { return &terms{analyzer: analyzer} }
 
 // isCategory reports whether a concept covers so much, as "infection" does, that it makes a poor diagnosis.
 func (ts *terms) isCategory(c *vocab.Concept) bool {
-	const oneIn = 200 // of the vocabulary's concepts
-	counts := ts.descendants()
-	return int(counts[c.Index])*oneIn > len(counts) || c.ID == "metastasis" // which is of some other tumour
+	const oneIn = 200                                                            // of the vocabulary's concepts
+	return c.Descendants()*oneIn > ts.vocabulary().Len() || c.ID == "metastasis" // which is of some other tumour
 }
 
 func (ts *terms) vocabulary() *vocab.Vocabulary { return ts.analyzer.Vocab }
@@ -232,19 +219,12 @@ func (ts *terms) preferred(c *vocab.Concept, lang string) string {
 	if c == nil {
 		return ""
 	}
-	names, ok := ts.names.Load(lang)
-	if !ok {
-		names, _ = ts.names.LoadOrStore(lang, sync.OnceValue(func() map[*vocab.Concept]string {
-			names := map[*vocab.Concept]string{}
-			for _, lang := range []string{lang, vocab.AnyLanguage} {
-				for term := range ts.vocabulary().Terms(lang) {
-					names[term.Concept] = cmp.Or(names[term.Concept], term.Text)
-				}
-			}
-			return names
-		}))
+	for term := range c.Terms(lang, vocab.AnyLanguage) {
+		if term.Text != "" {
+			return term.Text
+		}
 	}
-	return names.(func() map[*vocab.Concept]string)()[c]
+	return ""
 }
 
 // isRoot reports whether a concept is one of the lexicon's words for a whole kind, such as "disorder" or "test".
@@ -262,9 +242,9 @@ func lineage(c *vocab.Concept) []*vocab.Concept {
 	if c == nil {
 		return nil
 	}
-	all := append([]*vocab.Concept{c}, c.Ancestors...)
+	all := append([]*vocab.Concept{c}, c.Ancestors()...)
 	for _, site := range c.Sites {
-		all = append(append(all, site), site.Ancestors...)
+		all = append(append(all, site), site.Ancestors()...)
 	}
 	return slices.DeleteFunc(all, isRoot)
 }

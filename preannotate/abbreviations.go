@@ -1,8 +1,6 @@
 package preannotate
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -95,11 +93,11 @@ func (f *finder) abbreviationAt(i int) (r extract.Range, expansion string) {
 		return extract.Range{}, ""
 	}
 	// The whole term may be a short form, or one word of it, as in "CT of the chest".
-	if written := f.Text(holder.Range); holder.From == i && isShortForm(written) && f.expansions[conceptTerm{holder.concept, written}] != "" {
-		return holder.Range, f.expansions[conceptTerm{holder.concept, written}]
+	if written := f.Text(holder.Range); holder.From == i && isShortForm(written) && f.expansions.of(holder.concept, written) != "" {
+		return holder.Range, f.expansions.of(holder.concept, written)
 	}
-	if written := f.Tokens[i].In(f.Doc.Text); isShortForm(written) && f.expansions[conceptTerm{term: written}] != "" {
-		return tokens(i, i+1), f.expansions[conceptTerm{term: written}]
+	if written := f.Tokens[i].In(f.Doc.Text); isShortForm(written) && f.expansions.only(written) != "" {
+		return tokens(i, i+1), f.expansions.only(written)
 	}
 	return extract.Range{}, ""
 }
@@ -143,61 +141,4 @@ func isShortForm(s string) bool {
 		}
 	}
 	return capitals > 1 && !strings.Contains(s, " ")
-}
-
-type conceptTerm struct {
-	concept *vocab.Concept
-	term    string
-}
-
-// expansionsOf spells out the vocabulary's short forms by the concept's term that fits their letters best.
-// One with a single meaning is also listed without a concept.
-func expansionsOf(v *vocab.Vocabulary, code string) map[conceptTerm]string {
-	long := make([][]string, len(v.Concepts()))
-	expansions := map[conceptTerm]string{}
-	for _, language := range []string{code, vocab.AnyLanguage} {
-		for term := range v.Terms(language) {
-			if isShortForm(term.Text) {
-				expansions[conceptTerm{term.Concept, term.Text}] = ""
-			} else if !term.Weak {
-				long[term.Concept.Index] = append(long[term.Concept.Index], term.Text)
-			}
-		}
-	}
-	alone := map[conceptTerm]string{}
-	for short := range expansions {
-		terms := long[short.concept.Index]
-		if len(terms) == 0 {
-			delete(expansions, short) // a name in capitals, for all that is known
-			continue
-		}
-		letters := text.Fold(short.term)
-		expansions[short] = slices.MaxFunc(terms, func(a, b string) int { return cmp.Compare(fit(letters, a), fit(letters, b)) })
-		if _, taken := alone[conceptTerm{term: short.term}]; taken {
-			alone[conceptTerm{term: short.term}] = ""
-		} else {
-			alone[conceptTerm{term: short.term}] = expansions[short]
-		}
-	}
-	maps.Copy(expansions, alone)
-	return expansions
-}
-
-// fit is 2 if the letters are a term's initials, 1 if it has them in order, and else 0.
-func fit(letters, term string) int {
-	term = text.Fold(term)
-	var initials []byte
-	for word := range strings.FieldsFuncSeq(term, func(r rune) bool { return r == ' ' || r == '-' }) {
-		initials = append(initials, word[0])
-	}
-	if string(initials) == letters {
-		return 2
-	}
-	for _, letter := range letters {
-		_, rest, found := strings.Cut(term, string(letter))
-		if term = rest; !found {
-			return 0
-		}
-	}
-	return 1
 }

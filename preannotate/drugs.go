@@ -106,8 +106,14 @@ func (f *finder) onlySharesStem(m extract.Mention) bool {
 	if m.To > m.From+1 || len(word) >= shortName-1 {
 		return false
 	}
-	return !slices.ContainsFunc(f.shortNames[m.Concept], func(name string) bool { return strings.HasPrefix(word, name[:len(name)-1]) }) &&
-		!isShortForm(f.Text(m.Range))
+	for term := range m.Concept.Terms(f.Lang, vocab.AnyLanguage) {
+		if m.Concept.Kind == vocab.Drug && len(term.Text) <= shortName+1 {
+			if name := f.Pack().Fold(term.Text); name != "" && strings.HasPrefix(word, name[:len(name)-1]) {
+				return false
+			}
+		}
+	}
+	return !isShortForm(f.Text(m.Range))
 }
 
 // nameBefore takes the word with a capital before a regimen, and any strength, for a drug that no list knows.

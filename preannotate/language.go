@@ -17,9 +17,8 @@ type language struct {
 	sides, procedures                    []*vocab.Concept
 	notSides                             []string
 	vague                                map[*vocab.Concept]bool
-	shortNames                           map[*vocab.Concept][]string
 	abbreviations                        abbreviations
-	expansions                           map[conceptTerm]string
+	expansions                           *expansions
 	terms                                termNode
 }
 
@@ -47,16 +46,6 @@ func (p *Annotator) compile(code string) (*language, error) {
 	l.vague = map[*vocab.Concept]bool{}
 	for _, id := range pack.List("vague.concepts") {
 		l.vague[p.analyzer.Vocab.Concept(id)] = true
-	}
-	l.shortNames = map[*vocab.Concept][]string{}
-	for _, language := range []string{code, vocab.AnyLanguage} {
-		for term := range p.analyzer.Vocab.Terms(language) {
-			if term.Concept.Kind == vocab.Drug && len(term.Text) <= shortName+1 {
-				if name := pack.Fold(term.Text); name != "" {
-					l.shortNames[term.Concept] = append(l.shortNames[term.Concept], name)
-				}
-			}
-		}
 	}
 	// The pack has loaded, so no label fails.
 	read := func(label string) *extract.Analysis {

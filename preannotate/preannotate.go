@@ -81,19 +81,16 @@ func (p *Annotator) addClass(class Class) error {
 		}
 		p.byKind[k] = append(p.byKind[k], class.Label)
 	}
-	concepts := p.analyzer.Vocab.Concepts()
 	for _, id := range class.Concepts {
 		top := p.analyzer.Vocab.Concept(id)
 		if top == nil {
 			return fmt.Errorf("no vocabulary has the concept %q; add the one that does with --vocab", id)
 		}
 		if p.byConcept == nil {
-			p.byConcept = make([][]string, len(concepts))
+			p.byConcept = make([][]string, p.analyzer.Vocab.Len())
 		}
-		for _, c := range concepts {
-			if c.IsA(top) {
-				p.byConcept[c.Index] = append(p.byConcept[c.Index], class.Label)
-			}
+		for _, index := range append(top.Below(), top.Index) {
+			p.byConcept[index] = append(p.byConcept[index], class.Label)
 		}
 	}
 	for _, expression := range class.Patterns {
@@ -109,8 +106,8 @@ func (p *Annotator) addClass(class Class) error {
 // Unlabelled counts the vocabulary's concepts that no class can get, since their kind is unknown.
 func (p *Annotator) Unlabelled() int {
 	count := 0
-	for _, c := range p.analyzer.Vocab.Concepts() {
-		if c.Kind == vocab.Unknown && (p.byConcept == nil || p.byConcept[c.Index] == nil) {
+	for index := range int32(p.analyzer.Vocab.Len()) {
+		if p.analyzer.Vocab.KindAt(index) == vocab.Unknown && (p.byConcept == nil || p.byConcept[index] == nil) {
 			count++
 		}
 	}

@@ -15,11 +15,17 @@ import (
 type Abbreviation struct{ Short, Long string }
 
 // Abbreviations returns those of the user's lists in their order. A short form may come several times.
-func (v *Vocabulary) Abbreviations() []Abbreviation { return v.abbreviations }
+func (v *Vocabulary) Abbreviations() (list []Abbreviation) {
+	for i := int32(0); i < v.abbreviations.Len(); i += 2 {
+		list = append(list, Abbreviation{v.abbreviations.At(i), v.abbreviations.At(i + 1)})
+	}
+	return list
+}
 
 func (b *Builder) addAbbreviation(short, long string) {
 	if short, long = strings.TrimSpace(short), strings.Join(strings.Fields(long), " "); short != "" && long != "" {
-		b.abbreviations = append(b.abbreviations, Abbreviation{short, long})
+		b.abbreviations.Add(short)
+		b.abbreviations.Add(long)
 	}
 }
 

@@ -53,7 +53,7 @@ func (b *Builder) addTranslations(file *source.File) error {
 			return errors.New("the row needs a subject_id, and a translation_language such as it")
 		}
 		entry := b.ontologyEntry(id(row))
-		if entry.Kind == Modifier {
+		if entry.kind == Modifier {
 			return nil
 		}
 		if isLabel && languageCode(cmp.Or(originalLang(row), "en")) == "en" {

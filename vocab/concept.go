@@ -4,7 +4,7 @@ package vocab
 
 import (
 	"math"
-	"slices"
+	"sync/atomic"
 )
 
 // Kind is the broad class of a concept.
@@ -31,8 +31,8 @@ func (k Kind) String() string { return kindNames[k] }
 // IsCondition reports whether the kind is something that a patient suffers from.
 func (k Kind) IsCondition() bool { return k == Finding || k == Disease }
 
-// Concept is one meaning, whatever the words for it. Its fields are read-only
-// once the vocabulary is built, and include what it inherits from its parents.
+// Concept is one meaning, whatever the words for it. Its fields are read-only,
+// and include what it inherits from its parents.
 type Concept struct {
 	ID string
 	// Codes are the ids under which the user's vocabularies know a built-in concept.
@@ -42,12 +42,7 @@ type Concept struct {
 	Index   int32
 	Kind    Kind
 	Parents []*Concept // is-a, or part-of for sites
-	// Ancestors are all concepts above this one, ordered by Index. They include
-	// each category that covers one of the concept's sites.
-	Ancestors []*Concept
-	// Descendants counts the concepts below this one.
-	Descendants int
-	Sites       []*Concept
+	Sites   []*Concept
 	// Covers is the site all of whose disorders belong to this category. It is not inherited.
 	Covers  *Concept
 	Chronic bool
@@ -67,6 +62,11 @@ type Concept struct {
 	Several *Count
 	// Scale is set on quantitative tests. It is not inherited.
 	Scale *Scale
+
+	vocabulary *Vocabulary
+	// These are worked out on first use.
+	ancestors       atomic.Pointer[[]*Concept]
+	withDescendants atomic.Int32
 }
 
 // Count is a number of different concepts under one class, as five drugs make polypharmacy.
@@ -81,20 +81,6 @@ func (c *Concept) Code() string {
 		return c.Codes[0]
 	}
 	return c.ID
-}
-
-// IsA reports whether c is other or lies under it.
-func (c *Concept) IsA(other *Concept) bool {
-	if c == nil || other == nil {
-		return false
-	}
-	if c == other {
-		return true
-	}
-	_, found := slices.BinarySearchFunc(c.Ancestors, other.Index, func(a *Concept, index int32) int {
-		return int(a.Index - index)
-	})
-	return found
 }
 
 // Level places a result against its reference range.
@@ -139,12 +125,4 @@ func (i Interval) Level(x float64) Level {
 		return High
 	}
 	return Normal
-}
-
-// Term is one way of writing a concept.
-type Term struct {
-	Text    string
-	Concept *Concept
-	// Weak terms are also ordinary words or are ambiguous, and need support from their context.
-	Weak bool
 }

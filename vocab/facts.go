@@ -2,7 +2,7 @@ package vocab
 
 import (
 	"fmt"
-	"slices"
+	"iter"
 	"strconv"
 	"strings"
 )
@@ -14,19 +14,45 @@ type fact struct {
 
 var readingLevels = map[string]Level{"low": Low, "normal": Normal, "high": High}
 
-func parseFacts(cell string) ([]fact, error) {
-	var facts []fact
-	for field := range strings.FieldsSeq(cell) {
-		name, values, _ := strings.Cut(field, "=")
-		for value := range strings.SplitSeq(values, ",") {
-			f := fact{name, value}
-			if err := f.check(); err != nil {
-				return nil, fmt.Errorf("fact %q: %w", field, err)
+func splitFacts(cell string) iter.Seq[fact] {
+	return func(yield func(fact) bool) {
+		for field := range strings.FieldsSeq(cell) {
+			name, values, _ := strings.Cut(field, "=")
+			for value := range strings.SplitSeq(values, ",") {
+				if !yield(fact{name, value}) {
+					return
+				}
 			}
-			facts = append(facts, f)
 		}
 	}
-	return facts, nil
+}
+
+func (b *Builder) addFacts(e *entry, facts string) error {
+	for f := range splitFacts(facts) {
+		if err := f.check(); err != nil {
+			return fmt.Errorf("fact %q: %w", f, err)
+		}
+	}
+	if facts != "" {
+		b.facts = append(b.facts, cell{e.id, b.keep(facts)})
+	}
+	return nil
+}
+
+func (v *Vocabulary) factsOf(index int32) iter.Seq[fact] {
+	return func(yield func(fact) bool) {
+		for _, facts := range cellsOf(v.facts, index) {
+			for f := range splitFacts(facts.in(v.text)) {
+				if !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (f fact) isOfScale() bool {
+	return f.name == "unit" || f.name == "range" || f.name == "limits" || f.name == "convert"
 }
 
 func (f fact) check() (err error) {
@@ -44,11 +70,12 @@ func (f fact) check() (err error) {
 
 // nameAndNumber reads a value such as mmol/l:18.016; the number is optional.
 func (f fact) nameAndNumber() (name string, number float64, err error) {
-	name, digits, found := strings.Cut(f.value, ":")
-	if found {
-		number, err = strconv.ParseFloat(digits, 64)
+	at := strings.LastIndex(f.value, ":")
+	if at < 0 {
+		return f.value, 0, nil
 	}
-	return name, number, err
+	number, err = strconv.ParseFloat(f.value[at+1:], 64)
+	return f.value[:at], number, err
 }
 
 func parseInterval(s string) (interval Interval, err error) {
@@ -66,8 +93,8 @@ func parseInterval(s string) (interval Interval, err error) {
 	return interval, err
 }
 
-// apply sets a checked fact on its concept.
-func (f fact) apply(c *Concept, v *Vocabulary) {
+// apply sets a checked fact on its concept. Sites are the linker's.
+func (f fact) apply(c *Concept, m *maker) {
 	name, number, _ := f.nameAndNumber()
 	switch f.name {
 	case "chronic":
@@ -83,13 +110,14 @@ func (f fact) apply(c *Concept, v *Vocabulary) {
 	case "convert":
 		c.scale().Factors[name] = number
 	}
-	target := v.byID[name]
-	if target == nil {
+	index := m.find(name)
+	if whole := m.find(f.value); whole != none || f.name != "several" && readingLevels[f.name] == 0 {
+		index, number = whole, 0 // an id may have a colon, as MY:2 does
+	}
+	if index == none || f.isOfScale() {
 		return
 	}
-	switch f.name {
-	case "site":
-		c.Sites = append(c.Sites, target)
+	switch target := m.concept(index); f.name {
 	case "covers":
 		c.Covers = target
 	case "implies":
@@ -119,8 +147,4 @@ func (c *Concept) scale() *Scale {
 		c.Scale = &Scale{Reference: Unbounded, Limits: Unbounded, Factors: map[string]float64{}}
 	}
 	return c.Scale
-}
-
-func (e *Entry) states(name string) bool {
-	return slices.ContainsFunc(e.facts, func(f fact) bool { return f.name == name })
 }

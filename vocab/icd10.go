@@ -99,12 +99,12 @@ func (b *Builder) addICD10(file *source.File) error {
 		if code == "" || code[0] >= 'V' {
 			return nil
 		}
-		entry := b.Entry("ICD10:" + code)
-		if entry.Kind = Disease; code[0] == 'R' {
-			entry.Kind = Finding
+		entry := b.entry("ICD10:" + code)
+		if entry.kind = Disease; code[0] == 'R' {
+			entry.kind = Finding
 		}
 		if len(code) > len("A00") {
-			entry.Parents = append(entry.Parents, "ICD10:"+strings.TrimSuffix(code[:len(code)-1], "."))
+			b.addParent(entry, "ICD10:"+strings.TrimSuffix(code[:len(code)-1], "."))
 		}
 		for _, term := range titleForms(title) {
 			b.addImported(entry, AnyLanguage, term)

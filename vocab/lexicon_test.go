@@ -34,10 +34,7 @@ func lexiconRows(t *testing.T) (rows []lexiconRow) {
 			if len(cells) != 5+len(lexiconLanguages) || cells[1] == "" || cells[4] == "" {
 				t.Fatalf("%s: %s needs every column, a kind and an English term", name, cells[0])
 			}
-			facts, err := parseFacts(cells[3])
-			if err != nil {
-				t.Fatalf("%s: %s: %v", name, cells[0], err)
-			}
+			facts := slices.Collect(splitFacts(cells[3]))
 			rows = append(rows, lexiconRow{name, cells[0], strings.Fields(strings.ReplaceAll(cells[2], ",", " ")), facts})
 		}
 	}
@@ -91,8 +88,8 @@ func TestLexiconIsBroad(t *testing.T) {
 	languages := make([]int, len(v.Concepts()))
 	for n, lang := range lexiconLanguages {
 		for term := range v.Terms(lang) {
-			if languages[term.Concept.Index] == n {
-				languages[term.Concept.Index]++
+			if languages[term.Index] == n {
+				languages[term.Index]++
 			}
 		}
 	}

@@ -1,98 +1,169 @@
 package vocab
 
 import (
-	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
-	"unicode/utf8"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
 
 	"casebook/format/source"
 )
 
-// loaders lists the published formats. The first that recognises the start of
-// a file reads it, and a file that none recognises is a term table.
-var loaders = []struct {
-	recognizes func(head []byte) bool
-	load       func(*Builder, *source.File) error
-}{
-	{isOBO, (*Builder).addOBO},
-	{isMRCONSO, (*Builder).addUMLS},
-	{isTranslations, (*Builder).addTranslations},
+// File is a vocabulary file; see [Builder.AddFile].
+type File struct{ Path, Encoding string }
+
+// LoadOptions say what [Load] adds to the built-in lexicon.
+type LoadOptions struct {
+	// Tables are term tables by name, as [Builder.AddTSV] reads them. They come before the files.
+	Tables map[string]string
+	Files  []File
+	// NoLexicon leaves the built-in lexicon out.
+	NoLexicon bool
+	// Cache is a folder or [NoCache]. The default is $CASEBOOK_VOCAB_CACHE, or else casebook/vocab in the user's cache folder.
+	Cache string
+	// Progress, if set, is told what slow work is going on, then or in the vocabulary's later use, and "" when it ends.
+	Progress func(status string)
+	// Warn, if set, is told once if the cache cannot be written.
+	Warn func(message string)
 }
 
-// AddFile adds a user's vocabulary file, which may be gzipped: OBO, UMLS
-// MRCONSO, babelon translations or a term table. Encoding, empty for UTF-8,
-// is that of a term table; the published formats are UTF-8 by definition.
-func (b *Builder) AddFile(path, encoding string) error {
-	published := false
-	err := withFile(path, "", func(file *source.File) error {
-		head, _ := file.Peek(file.Size()) // the loader meets any error again
-		for _, loader := range loaders {
-			if published = loader.recognizes(head); !published {
-				continue
-			}
-			err := loader.load(b, file)
-			if errors.Is(err, source.ErrEncoding) {
-				return errors.New("not valid UTF-8, which this format must be; save it as UTF-8")
-			}
+// leastCached is the size of sources that take long enough to read, about 0.2 s, to be worth a cache.
+var leastCached int64 = 4 << 20
+
+// Load makes a vocabulary. A large one is kept in a cache, with the indexes that are
+// made of it, so that later loads are quick. The result is the same with and without.
+func Load(options LoadOptions) (*Vocabulary, error) {
+	if len(options.Tables)+len(options.Files) == 0 && !options.NoLexicon {
+		return BuiltIn(), nil
+	}
+	v := &Vocabulary{cache: options.cache()}
+	if v.cache != nil && v.cache.read("", v.columns()) {
+		return v.open(), nil
+	}
+	builder := &Builder{}
+	if !options.NoLexicon {
+		builder = NewBuilder()
+	}
+	if v.cache != nil {
+		defer v.cache.progress("")
+		builder.progress = func(concepts int) { v.cache.progress(fmt.Sprintf("reading the vocabulary: %d concepts", concepts)) }
+	}
+	if err := options.addTo(builder); err != nil {
+		return nil, err
+	}
+	builder.build(v)
+	if v.cache != nil && v.cache.folder != "" {
+		if key, err := options.key(); err != nil || key != v.cache.key {
+			v.cache.folder = "" // a file changed while it was read
+		}
+		v.cache.write("", v.columns())
+	}
+	return v.open(), nil
+}
+
+func (o LoadOptions) addTo(builder *Builder) error {
+	for _, name := range slices.Sorted(maps.Keys(o.Tables)) {
+		if err := builder.AddTSV(name, o.Tables[name]); err != nil {
 			return err
 		}
-		return nil
-	})
-	if published || err != nil {
-		return err
 	}
-	return withFile(path, encoding, b.addTable)
-}
-
-// withFile opens a file for read, and adds the place to its error.
-func withFile(path, encoding string, read func(*source.File) error) error {
-	file, err := source.Open(path, source.Options{Encoding: encoding})
-	if err != nil {
-		return fmt.Errorf("load vocabulary: %w", err)
-	}
-	defer file.Close()
-	if err := read(file); err != nil {
-		return fmt.Errorf("%s: %w", file.Where(), err)
+	for _, file := range o.Files {
+		if err := builder.AddFile(file.Path, file.Encoding); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// eachLine visits the lines that are not blank, trimmed.
-func eachLine(file *source.File, visit func(line string) error) error {
-	for {
-		raw, err := file.NextLine()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		line := strings.TrimSpace(string(raw))
-		if err = source.CheckText(line); err == nil && line != "" {
-			err = visit(line)
-		}
-		if err != nil {
-			return err
+// cache returns nil for small sources.
+func (o LoadOptions) cache() *cache {
+	const gzipRatio = 4
+	size, folder := int64(0), cacheFolder(o.Cache)
+	for _, table := range o.Tables {
+		size += int64(len(table))
+	}
+	for _, file := range o.Files {
+		switch info, err := os.Stat(file.Path); {
+		case err != nil || !info.Mode().IsRegular() || file.Path == source.Stdin:
+			folder = "" // a pipe can be read only once
+		case source.IsGzip(file.Path):
+			size += gzipRatio * info.Size()
+		default:
+			size += info.Size()
 		}
 	}
-}
-
-// maxWeakLength is the longest imported term that is taken to need support from its context.
-const maxWeakLength = 3
-
-// addImported adds a term of a published vocabulary. These list every sense of
-// an abbreviation, so a short term is weak.
-func (b *Builder) addImported(entry *Entry, lang, term string) {
-	if term != "" && utf8.RuneCountInString(term) <= maxWeakLength {
-		term += weakMark
+	if size < leastCached {
+		return nil
 	}
-	b.AddTerm(entry, lang, term)
+	c := &cache{progress: func(string) {}, warn: func(string) {}}
+	if o.Progress != nil {
+		c.progress = o.Progress
+	}
+	if o.Warn != nil {
+		var once sync.Once
+		c.warn = func(message string) { once.Do(func() { o.Warn(message) }) }
+	}
+	if folder != "" {
+		if key, err := o.key(); err == nil { // the loader meets any error again
+			c.folder, c.key = folder, key
+		}
+	}
+	return c
 }
 
-// addLabel adds the preferred English term, which several files can give.
-func (b *Builder) addLabel(entry *Entry, label string) {
-	if entry.Name != label || entry.foreignName {
-		b.addImported(entry, "en", label)
+// key describes all that decides the vocabulary. It goes by content, since an edit can keep a file's size and time.
+func (o LoadOptions) key() (string, error) {
+	program, err := programKey()
+	if err != nil {
+		return "", err
 	}
+	var key strings.Builder
+	fmt.Fprintln(&key, program, o.NoLexicon)
+	for _, name := range slices.Sorted(maps.Keys(o.Tables)) {
+		fmt.Fprintln(&key, len(o.Tables[name]), xxhash.Sum64String(o.Tables[name]))
+	}
+	for _, file := range o.Files {
+		fmt.Fprintf(&key, "%q\n", file.Encoding)
+		for _, path := range append([]string{file.Path}, companions(file.Path)...) {
+			content, err := contentKey(path)
+			if err != nil {
+				return "", err
+			}
+			fmt.Fprintf(&key, "%q %s\n", filepath.Base(path), content) // a name can give the language
+		}
+	}
+	return key.String(), nil
 }
+
+func contentKey(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	sum := xxhash.New()
+	size, err := io.Copy(sum, file)
+	return fmt.Sprint(size, sum.Sum64()), err
+}
+
+// programKey stands for the lexicon, the stemmers, the readers and the layout of the tables.
+// A version would not: it stays the same while a developer changes them.
+var programKey = sync.OnceValues(func() (string, error) {
+	// Linux has the running program here, even after an upgrade has replaced its file.
+	content, err := contentKey("/proc/self/exe")
+	if path, unknown := os.Executable(); err != nil && unknown == nil {
+		content, err = contentKey(path)
+	}
+	build, _ := debug.ReadBuildInfo()
+	if build != nil {
+		content += build.String()
+	}
+	return content, err
+})

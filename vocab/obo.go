@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"casebook/format/source"
+	"casebook/internal/flat"
 )
 
 var oboStart = regexp.MustCompile(`(?m)^(format-version:|\[Term\])`)
@@ -23,13 +24,13 @@ type oboTerm struct {
 // addOBO reads OBO 1.2 and 1.4: names, exact synonyms, is_a, and part_of between
 // sites. A broader, narrower or related synonym means something else, so it is left out.
 func (b *Builder) addOBO(file *source.File) error {
-	var terms []*oboTerm
+	o := ontology{builder: b, firstLink: len(b.links)}
 	var term *oboTerm
 	err := eachLine(file, func(line string) error {
 		if line[0] == '[' {
+			o.add(term)
 			if term = nil; strings.HasPrefix(line, "[Term]") {
 				term = &oboTerm{}
-				terms = append(terms, term)
 			}
 			return nil
 		}
@@ -41,11 +42,11 @@ func (b *Builder) addOBO(file *source.File) error {
 	if err != nil {
 		return err
 	}
-	terms = slices.DeleteFunc(terms, func(t *oboTerm) bool { return t.obsolete || t.id == "" })
-	if len(terms) == 0 {
+	if o.add(term); o.terms == 0 {
 		return errors.New("the OBO file has no [Term] that is in use")
 	}
-	b.addOBOTerms(terms)
+	o.leaveOut()
+	b.links = append(b.links, o.partOf...)
 	return nil
 }
 
@@ -109,51 +110,68 @@ func oboUntil(s string, ends func(rest string) bool) (value, rest string, found 
 	return out.String(), "", false
 }
 
-func (b *Builder) addOBOTerms(terms []*oboTerm) {
-	leftOut := leftOutBranches(terms)
-	for _, term := range terms {
-		entry := b.ontologyEntry(term.id)
-		if leftOut[term.id] {
-			entry.Kind, entry.Name = Modifier, term.name
-			continue
-		}
-		b.addLabel(entry, term.name)
-		for _, synonym := range term.synonyms {
-			if synonym != term.name {
-				b.addImported(entry, "en", synonym)
-			}
-		}
-		entry.Parents = append(entry.Parents, slices.DeleteFunc(term.parents, func(id string) bool { return leftOut[id] })...)
-		if entry.Kind == Site {
-			entry.Parents = append(entry.Parents, term.wholes...)
+// ontology is an OBO file that is being read.
+type ontology struct {
+	builder   *Builder
+	terms     int
+	firstLink int // the builder's links from here on are the file's is_a
+	partOf    []link
+	// These are the terms that sources.tsv leaves out. The root of an ontology
+	// is left out alone; any other term takes its branch with it.
+	roots, branches []int32
+}
+
+func (o *ontology) add(term *oboTerm) {
+	if term == nil || term.obsolete || term.id == "" {
+		return
+	}
+	b := o.builder
+	entry := b.ontologyEntry(term.id)
+	o.terms++
+	b.addLabel(entry, term.name)
+	for _, synonym := range term.synonyms {
+		if synonym != term.name {
+			b.addImported(entry, "en", synonym)
 		}
 	}
-	for lang, lists := range b.terms { // translations that were loaded first
-		b.terms[lang] = slices.DeleteFunc(lists, func(list termList) bool { return leftOut[list.entry.ID] })
+	for _, parent := range term.parents {
+		b.addParent(entry, parent)
+	}
+	switch leftOut := sourceClasses()[term.id].leftOut; {
+	case leftOut && len(term.parents) == 0:
+		o.roots = append(o.roots, entry.id)
+	case leftOut:
+		o.branches = append(o.branches, entry.id)
+	case entry.kind == Site:
+		for _, whole := range term.wholes {
+			o.partOf = append(o.partOf, link{entry.id, b.number(whole)})
+		}
 	}
 }
 
-// leftOutBranches finds the terms that sources.tsv leaves out. The root of an
-// ontology is left out alone; any other term takes its branch with it.
-func leftOutBranches(terms []*oboTerm) map[string]bool {
-	children, leftOut := map[string][]string{}, map[string]bool{}
-	var queue []string
-	for _, term := range terms {
-		for _, parent := range term.parents {
-			children[parent] = append(children[parent], term.id)
+// leaveOut takes their links and terms from the concepts that are left out, with any translations that were loaded first.
+func (o *ontology) leaveOut() {
+	if len(o.roots)+len(o.branches) == 0 {
+		return
+	}
+	b := o.builder
+	isA, leftOut := b.links[o.firstLink:], make([]bool, len(b.byID))
+	children := flat.Group(b.ids.Len(), func(yield func(int32, int32) bool) {
+		for i := 0; i < len(isA) && yield(isA[i].parent, isA[i].child); i++ {
 		}
-		if sourceClasses()[term.id].leftOut {
-			if leftOut[term.id] = true; len(term.parents) > 0 {
-				queue = append(queue, term.id)
-			}
+	})
+	for queue := o.branches; len(queue) > 0; queue = queue[1:] {
+		if id := queue[0]; !leftOut[id] {
+			leftOut[id], b.byID[id].kind, queue = true, Modifier, append(queue, children.At(id)...)
 		}
 	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, child := range children[queue[0]] {
-			if !leftOut[child] {
-				leftOut[child], queue = true, append(queue, child)
-			}
-		}
+	for _, id := range o.roots {
+		leftOut[id] = true
 	}
-	return leftOut
+	isA = slices.DeleteFunc(isA, func(l link) bool { return leftOut[l.child] || leftOut[l.parent] })
+	b.links = b.links[:o.firstLink+len(isA)]
+	o.partOf = slices.DeleteFunc(o.partOf, func(l link) bool { return leftOut[l.child] })
+	for language, lists := range b.terms {
+		b.terms[language] = slices.DeleteFunc(lists, func(list cell) bool { return leftOut[list.owner] })
+	}
 }

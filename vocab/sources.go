@@ -15,11 +15,11 @@ type sourceClass struct {
 	kind Kind
 	// leftOut concepts get no terms, and the kind Modifier so that later translations pass them over too.
 	leftOut bool
-	rank    int // lower wins; zero for what is not listed
+	rank    int16 // lower wins; zero for what is not listed
 }
 
 var sourceClasses = sync.OnceValue(func() map[string]sourceClass {
-	classes, rank := map[string]sourceClass{}, 0
+	classes, rank := map[string]sourceClass{}, int16(0)
 	for line := range strings.Lines(sourceList) {
 		if line[0] == '#' {
 			continue
@@ -38,12 +38,12 @@ var sourceClasses = sync.OnceValue(func() map[string]sourceClass {
 })
 
 // ontologyEntry returns the entry for an id such as HP:0001945, with the kind that the id implies.
-func (b *Builder) ontologyEntry(id string) *Entry {
-	entry := b.Entry(id)
+func (b *Builder) ontologyEntry(id string) *entry {
+	entry := b.entry(id)
 	if class, listed := sourceClasses()[id]; listed {
-		entry.Kind = class.kind
-	} else if prefix, _, _ := strings.Cut(id, ":"); entry.Kind == Unknown {
-		entry.Kind = sourceClasses()[prefix].kind
+		entry.kind = class.kind
+	} else if prefix, _, _ := strings.Cut(id, ":"); entry.kind == Unknown {
+		entry.kind = sourceClasses()[prefix].kind
 	}
 	return entry
 }

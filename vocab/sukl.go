@@ -41,14 +41,14 @@ func (b *Builder) addSUKL(file *source.File) error {
 	if c.name < 0 {
 		return source.ErrEncoding
 	}
-	drug := func(id string) *Entry {
-		entry := b.Entry(id)
-		entry.Kind = Drug
+	drug := func(id string) *entry {
+		entry := b.entry(id)
+		entry.kind = Drug
 		return entry
 	}
 	return rows.Each(func(row []string) error {
 		name, atc := table.Cell(row, c.name), table.Cell(row, c.atc)
-		var entry *Entry
+		var entry *entry
 		switch {
 		case c.product >= 0:
 			for _, term := range productNames(name) {
@@ -62,7 +62,7 @@ func (b *Builder) addSUKL(file *source.File) error {
 					if len(term) <= maxWeakLength {
 						term = strings.ToUpper(term) // as ACC is written
 					}
-					b.AddTerm(drug(id), "cs", term)
+					b.addTerm(drug(id), "cs", term)
 				}
 			}
 			return nil

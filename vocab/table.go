@@ -42,22 +42,20 @@ func (t *termTable) add(row []string) error {
 	if id == "" {
 		return errors.New("the row has no id")
 	}
-	entry := t.builder.Entry(id)
+	entry := t.builder.entry(id)
 	if name := t.cell(row, "kind"); name != "" {
 		kind := slices.Index(kindNames[:], strings.ToLower(name))
 		if kind < 0 {
 			return fmt.Errorf("unknown kind %q (have %s)", name, strings.Join(kindNames[1:], ", "))
 		}
-		entry.Kind = Kind(kind)
+		entry.kind = Kind(kind)
 	}
 	for parent := range strings.FieldsFuncSeq(t.cell(row, "parents"), func(r rune) bool { return r == ',' || r == ';' }) {
-		entry.Parents = append(entry.Parents, strings.TrimSpace(parent))
+		t.builder.addParent(entry, strings.TrimSpace(parent))
 	}
-	facts, err := parseFacts(t.cell(row, "facts"))
-	if err != nil {
+	if err := t.builder.addFacts(entry, t.cell(row, "facts")); err != nil {
 		return err
 	}
-	entry.facts = append(entry.facts, facts...)
 	for i, column := range t.header[:min(len(t.header), len(row))] {
 		switch {
 		case column == "term" || column == "synonyms":
@@ -90,35 +88,42 @@ func (b *Builder) AddTSV(name, content string) (err error) {
 			return fmt.Errorf("%s:%d: %w", name, number, err)
 		}
 	}
-	return nil
+	return b.err
 }
 
 // Snapshot returns the concepts, with their terms in the given languages, as a
 // table from which [Builder.AddTSV] rebuilds them in the same order.
 func (v *Vocabulary) Snapshot(langs ...string) string {
 	langs = append(slices.Clip(langs), AnyLanguage)
-	cells := make([][]string, len(v.concepts)*len(langs))
-	for column, lang := range langs {
-		for _, list := range v.terms[lang] {
-			at := int(list.entry.resolved().concept.Index)*len(langs) + column
-			cells[at] = append(cells[at], strings.Join(strings.Fields(list.text), " "))
-		}
-	}
 	var out strings.Builder
+	out.Grow(len(v.text))
 	out.WriteString("id\tkind\tparents\tfacts\t" + strings.Join(langs, "\t") + "\n")
-	for i, c := range v.concepts {
-		var parents, facts []string
-		for _, parent := range c.Parents {
-			parents = append(parents, parent.ID)
+	lists, order := make([][]cell, len(langs)), make([][]int32, len(langs))
+	for column, lang := range langs {
+		lists[column], order[column] = v.termLists(lang)
+	}
+	var parts []string
+	writeCell := func(separator string) {
+		out.WriteString("\t" + strings.Join(parts, separator))
+		parts = parts[:0]
+	}
+	for index := range int32(v.Len()) {
+		out.WriteString(v.ids.At(v.records[index].id) + "\t" + v.KindAt(index).String())
+		for _, parent := range v.parents.At(index) {
+			parts = append(parts, v.ids.At(v.records[parent].id))
 		}
-		for _, f := range v.entries[i].facts {
-			facts = append(facts, f.String())
+		writeCell(",")
+		for f := range v.factsOf(index) {
+			parts = append(parts, f.String())
 		}
-		row := []string{c.ID, c.Kind.String(), strings.Join(parents, ","), strings.Join(facts, " ")}
-		for _, lists := range cells[i*len(langs) : (i+1)*len(langs)] {
-			row = append(row, strings.Join(lists, termSeparator))
+		writeCell(" ")
+		for column, lists := range lists {
+			for rest := &order[column]; len(*rest) > 0 && lists[(*rest)[0]].owner == index; *rest = (*rest)[1:] {
+				parts = append(parts, strings.Join(strings.Fields(lists[(*rest)[0]].in(v.text)), " "))
+			}
+			writeCell(termSeparator)
 		}
-		out.WriteString(strings.Join(row, "\t") + "\n")
+		out.WriteByte('\n')
 	}
 	return out.String()
 }

@@ -36,8 +36,8 @@ func TestICD10Tables(t *testing.T) {
 		var got string
 		var last *Concept
 		for term := range loadTable(t, content).Terms(AnyLanguage) {
-			if term.Concept != last {
-				got, last = got+fmt.Sprintf("%s %s: ", term.Concept.ID, term.Concept.Kind), term.Concept
+			if term.Concept() != last {
+				got, last = got+fmt.Sprintf("%s %s: ", term.Concept().ID, term.Kind()), term.Concept()
 			}
 			got += term.Text + "; "
 		}
@@ -88,7 +88,7 @@ func TestSUKLTablesLoadAsPublished(t *testing.T) {
 		}
 		got := map[string]string{}
 		for term := range b.Build().Terms("cs") {
-			got[term.Text] = term.Concept.ID
+			got[term.Text] = term.Concept().ID
 		}
 		for term, id := range want {
 			if !strings.HasPrefix(got[term], id) || id == "" && got[term] != "" {

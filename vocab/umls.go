@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/language"
 
 	"casebook/format/source"
+	"casebook/internal/flat"
 )
 
 // Columns of the Rich Release Format, as the UMLS Reference Manual numbers them from zero.
@@ -30,11 +31,14 @@ func isMRCONSO(head []byte) bool { return mrconsoStart.Match(head) }
 
 // addUMLS streams MRCONSO, with kinds from MRSTY and parents from MRREL if they lie beside it.
 func (b *Builder) addUMLS(file *source.File) error {
-	classes := map[string]sourceClass{}
-	err := readBeside(file, "MRSTY.RRF", styType, func(row []string) {
-		class, known := sourceClasses()[row[styType]], classes[row[0]]
-		if class.rank > 0 && (known.rank == 0 || class.rank < known.rank) {
-			classes[strings.Clone(row[0])] = class
+	var classes []sourceClass // by the id's number
+	err := readBeside(file, typesFile, styType, func(row []string) {
+		class, id := sourceClasses()[row[styType]], b.number(row[0])
+		for int(id) >= len(classes) {
+			classes = flat.Append(classes, sourceClass{})
+		}
+		if class.rank > 0 && (classes[id].rank == 0 || class.rank < classes[id].rank) {
+			classes[id] = class
 		}
 	})
 	if err != nil {
@@ -44,19 +48,26 @@ func (b *Builder) addUMLS(file *source.File) error {
 		return err
 	}
 	file.Line = 0
-	return readBeside(file, "MRREL.RRF", relSuppress, b.addRelation)
+	return readBeside(file, relationsFile, relSuppress, b.addRelation)
 }
 
-func (b *Builder) addConcepts(file *source.File, classes map[string]sourceClass) error {
-	var entry *Entry
+func (b *Builder) addConcepts(file *source.File, classes []sourceClass) error {
+	var entry *entry
 	seen, codes := map[[2]string]bool{}, map[string]string{}
 	return eachRRFRow(file, consoSuppress, func(row []string) {
-		if isSuppressed(row[consoSuppress]) || classes[row[0]].leftOut {
+		if isSuppressed(row[consoSuppress]) {
 			return
 		}
-		if entry == nil || entry.ID != row[0] {
-			entry = b.Entry(strings.Clone(row[0]))
-			entry.Kind = cmp.Or(entry.Kind, classes[row[0]].kind)
+		if entry == nil || b.ids.At(entry.id) != row[0] {
+			var class sourceClass
+			if id := b.number(row[0]); int(id) < len(classes) {
+				class = classes[id]
+			}
+			if class.leftOut {
+				return
+			}
+			entry = b.entry(row[0])
+			entry.kind = cmp.Or(entry.kind, class.kind)
 			clear(seen)
 		}
 		lang, known := codes[row[consoLanguage]]
@@ -64,14 +75,13 @@ func (b *Builder) addConcepts(file *source.File, classes map[string]sourceClass)
 			lang = languageCode(row[consoLanguage])
 			codes[row[consoLanguage]] = lang
 		}
-		// Cloning lets the rest of a line go, which is most of a file of gigabytes.
-		term := strings.Clone(row[consoString])
+		term := row[consoString]
 		if key := [2]string{lang, term}; lang != "" && !seen[key] {
 			seen[key] = true
 			b.addImported(entry, lang, term)
 		}
-		if lang == "en" && row[consoStatus] == "P" && row[consoStringType] == "PF" && row[consoPreferred] == "Y" {
-			entry.Name = term
+		if lang == "en" && row[consoStatus] == "P" && row[consoStringType] == "PF" && row[consoPreferred] == "Y" && entry.name.in(b.text) != term {
+			entry.name = b.keep(term)
 		}
 	})
 }
@@ -86,9 +96,9 @@ func (b *Builder) addRelation(row []string) {
 	default:
 		return
 	}
-	below, above := b.byID[child], b.byID[parent]
-	if below != nil && above != nil && !isSuppressed(row[relSuppress]) && !slices.Contains(below.Parents, above.ID) {
-		below.Parents = append(below.Parents, above.ID)
+	below, above := b.ids.Find(child), b.ids.Find(parent)
+	if below >= 0 && above >= 0 && b.byID[below] != nil && b.byID[above] != nil && !isSuppressed(row[relSuppress]) {
+		b.links = flat.Append(b.links, link{below, above})
 	}
 }
 
@@ -103,21 +113,41 @@ func languageCode(code string) string {
 	return ""
 }
 
-// readBeside reads the named file, or its .gz, if the folder of file has it in any letter case.
-func readBeside(file *source.File, name string, lastColumn int, visit func(row []string)) error {
-	folder := filepath.Dir(file.Path)
+// The files that are read beside MRCONSO.
+const typesFile, relationsFile = "MRSTY.RRF", "MRREL.RRF"
+
+// beside returns the path of the named file, or its .gz, if the folder of path has it in any letter case.
+func beside(path, name string) (string, error) {
+	folder := filepath.Dir(path)
 	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return err
-	}
 	for _, entry := range entries {
 		if strings.EqualFold(strings.TrimSuffix(entry.Name(), ".gz"), name) {
-			return withFile(filepath.Join(folder, entry.Name()), "", func(other *source.File) error {
-				return eachRRFRow(other, lastColumn, visit)
-			})
+			return filepath.Join(folder, entry.Name()), nil
 		}
 	}
-	return nil
+	return "", err
+}
+
+func readBeside(file *source.File, name string, lastColumn int, visit func(row []string)) error {
+	path, err := beside(file.Path, name)
+	if path == "" {
+		return err
+	}
+	return withFile(path, "", func(other *source.File) error { return eachRRFRow(other, lastColumn, visit) })
+}
+
+// companions returns the other files that are read with a vocabulary file. Errors are left to the loader.
+func companions(path string) (paths []string) {
+	_ = withFile(path, "", func(file *source.File) error {
+		head, _ := file.Peek(file.Size())
+		for _, name := range []string{typesFile, relationsFile} {
+			if other, _ := beside(path, name); other != "" && isMRCONSO(head) {
+				paths = append(paths, other)
+			}
+		}
+		return nil
+	})
+	return paths
 }
 
 // eachRRFRow splits lines at bars; the format has no quoting.

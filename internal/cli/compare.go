@@ -59,7 +59,7 @@ groups, and print the table of Ferrazzi et al. (2025) with time and tokens.`,
   casebook compare dataset --llm http://localhost:11434 --llm-model qwen2.5:7b --llm-model gemma3:27b --engine paper,hybrid`,
 		Args: cobra.ExactArgs(1),
 	}
-	known, server, seed, reporter := knowledgeFlags(cmd), a.llmServerFlags(cmd, "it serves the models to compare"), seedFlag(cmd), a.reportFlags(cmd)
+	known, server, seed, reporter := a.knowledgeFlags(cmd), a.llmServerFlags(cmd, "it serves the models to compare"), seedFlag(cmd), a.reportFlags(cmd)
 	engines := cmd.Flags().StringSlice("engine", nil, "`ENGINES` to run: baseline, builtin, llm, hybrid, paper (default the first two, or four with --llm)")
 	suggest(cmd, "engine", string(fill.Baseline), string(fill.BuiltIn), string(fill.LLM), string(fill.Hybrid), string(fill.Paper))
 	models := cmd.Flags().StringArray("llm-model", nil, "`NAME` of a language model, or NAME@URL for one on another server (repeatable)")

@@ -56,7 +56,7 @@ func (a *app) deidCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		vocabulary, err := loadVocabulary(packs, *vocabs, in.Encoding)
+		vocabulary, err := a.loadVocabulary(packs, *vocabs, in.Encoding)
 		if err != nil {
 			return err
 		}

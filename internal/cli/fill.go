@@ -30,7 +30,7 @@ If FORM is a folder that form build wrote, each group's form is filled from its 
 			return cobra.MinimumNArgs(2)(cmd, args)
 		},
 	}
-	in, out, known := a.inputFlags(cmd), a.outputFlags(cmd, format.AnswersOut), knowledgeFlags(cmd)
+	in, out, known := a.inputFlags(cmd), a.outputFlags(cmd, format.AnswersOut), a.knowledgeFlags(cmd)
 	model := modelFlag(cmd, "its entities confirm ambiguous terms, and answer the items named like their label")
 	embedder := a.embedderFlag(cmd, "it finds other words for yes/no items that no vocabulary knows")
 	by, engine := "note", a.engineFlags(cmd)

@@ -34,7 +34,7 @@ gold.jsonl. DIR/report.html shows the groups and the forms.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	b := &buildFlags{rows: "notes"}
-	in, known, seed, reporter := a.inputFlags(cmd), knowledgeFlags(cmd), seedFlag(cmd), a.reportFlags(cmd)
+	in, known, seed, reporter := a.inputFlags(cmd), a.knowledgeFlags(cmd), seedFlag(cmd), a.reportFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVarP(&b.dir, "output", "o", "", "`DIR` to write; an earlier build there is replaced")
 	flags.StringVar(&b.profile, "profile", "", fmt.Sprintf("roles of the corpus's labels: %s or a `FILE` (default: by the labels)", strings.Join(formgen.ProfileNames(), ", ")))

@@ -27,7 +27,7 @@ func (a *app) formCheckCommand() *cobra.Command {
   casebook form check form.json --lang cs --vocab terms.tsv`,
 		Args: cobra.ExactArgs(1),
 	}
-	known, reporter, encoding := knowledgeFlags(cmd), a.reportFlags(cmd), ""
+	known, reporter, encoding := a.knowledgeFlags(cmd), a.reportFlags(cmd), ""
 	language := ""
 	languageFlag(cmd, &language, "language of the notes to be filled (default that of the form)")
 	encodingFlag(cmd, &encoding)

@@ -27,7 +27,7 @@ exists, its revisions and your decisions stay, and only new proposals are added.
 		Args: cobra.ExactArgs(1),
 	}
 	path := cmd.Flags().StringP("output", "o", "", "`FILE` to write or add to (default standard output)")
-	knowledge, server := knowledgeFlags(cmd), a.llmFlags(cmd, "its model reads the labels, and proposes further merges")
+	knowledge, server := a.knowledgeFlags(cmd), a.llmFlags(cmd, "its model reads the labels, and proposes further merges")
 	embedder := a.embedderFlag(cmd, "it proposes to merge labels that mean the same")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		forms, inputs, err := readFillings(args[0])

@@ -2,7 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"maps"
+	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -10,21 +11,23 @@ import (
 	"casebook/extract"
 	"casebook/format"
 	"casebook/format/source"
+	"casebook/internal/terminal"
 	"casebook/lang"
 	"casebook/vocab"
 )
 
 // knowledge holds the flags that extend what the note analysis knows.
 type knowledge struct {
+	owner         *app
 	vocabs, packs *[]string
 	encoding      *string
 }
 
 // knowledgeFlags adds --vocab, --vocab-encoding and --pack.
-func knowledgeFlags(cmd *cobra.Command) knowledge {
+func (a *app) knowledgeFlags(cmd *cobra.Command) knowledge {
 	defer section(cmd, wordFlags)()
 	return knowledge{
-		vocabFlag(cmd), cmd.Flags().StringArray("pack", nil, "`FOLDER` of a language pack to add (repeatable)"),
+		a, vocabFlag(cmd), cmd.Flags().StringArray("pack", nil, "`FOLDER` of a language pack to add (repeatable)"),
 		cmd.Flags().String("vocab-encoding", "", "encoding of the term tables alone (default that of --encoding)"),
 	}
 }
@@ -58,7 +61,7 @@ func (k knowledge) analyzer(encoding string) (*extract.Analyzer, error) {
 	if err != nil {
 		return nil, err
 	}
-	vocabulary, err := loadVocabulary(packs, *k.vocabs, cmp.Or(*k.encoding, encoding))
+	vocabulary, err := k.owner.loadVocabulary(packs, *k.vocabs, cmp.Or(*k.encoding, encoding))
 	if err != nil {
 		return nil, err
 	}
@@ -66,21 +69,25 @@ func (k knowledge) analyzer(encoding string) (*extract.Analyzer, error) {
 }
 
 // loadVocabulary joins the built-in lexicon, the terms of the user's packs and the --vocab files.
-func loadVocabulary(packs *lang.Set, files []string, encoding string) (*vocab.Vocabulary, error) {
-	builder := vocab.NewBuilder()
+func (a *app) loadVocabulary(packs *lang.Set, files []string, encoding string) (*vocab.Vocabulary, error) {
 	tables, err := packs.Terms()
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(tables)) {
-		if err := builder.AddTSV(name, tables[name]); err != nil {
-			return nil, err
-		}
+	options := vocab.LoadOptions{Tables: tables, Warn: a.warn}
+	for _, path := range files {
+		options.Files = append(options.Files, vocab.File{Path: path, Encoding: encoding})
 	}
-	for _, file := range files {
-		if err := builder.AddFile(file, encoding); err != nil {
-			return nil, err
-		}
+	if terminal.Is(a.stderr) {
+		options.Progress = a.showStatus
 	}
-	return builder.Build(), nil
+	vocabulary, err := vocab.Load(options)
+	if err == nil && vocabulary.Len() > manyConcepts && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(garbageBesideMany)
+	}
+	return vocabulary, err
 }
+
+// The collector lets garbage grow as large as what is alive. Beside the tables of a
+// large vocabulary, which it never has to look into, a smaller percentage is as fast.
+const manyConcepts, garbageBesideMany = 500_000, 30

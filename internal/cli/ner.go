@@ -39,7 +39,7 @@ type training struct {
 
 // corpusFlags adds the flags that say how annotated notes are read and analysed.
 func (a *app) corpusFlags(cmd *cobra.Command) *training {
-	return &training{input: a.inputFlags(cmd), knowledge: knowledgeFlags(cmd), seed: seedFlag(cmd)}
+	return &training{input: a.inputFlags(cmd), knowledge: a.knowledgeFlags(cmd), seed: seedFlag(cmd)}
 }
 
 func (a *app) trainingFlags(cmd *cobra.Command) *training {

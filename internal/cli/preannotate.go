@@ -26,7 +26,7 @@ func (a *app) preannotateCommand() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 	}
 	in, out, schemaPath := a.inputFlags(cmd), a.outputFlags(cmd, format.DocumentsOut), schemaFlag(cmd)
-	known, model := knowledgeFlags(cmd), modelFlag(cmd, "its spans are suggested too")
+	known, model := a.knowledgeFlags(cmd), modelFlag(cmd, "its spans are suggested too")
 	terms := cmd.Flags().StringArray("terms", nil, "`LABEL=FILE` with a term on each line, to suggest under that label (repeatable)")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if *known.encoding == "" && len(*terms) > 0 {

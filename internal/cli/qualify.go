@@ -17,7 +17,7 @@ spans that the notes already have.`,
 		Example: "  casebook qualify annotated.jsonl -o qualified.jsonl",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	in, out, known := a.inputFlags(cmd), a.outputFlags(cmd, format.DocumentsOut), knowledgeFlags(cmd)
+	in, out, known := a.inputFlags(cmd), a.outputFlags(cmd, format.DocumentsOut), a.knowledgeFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		analyzer, err := known.analyzerFor(in, args)
 		if err != nil {

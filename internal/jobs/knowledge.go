@@ -26,7 +26,8 @@ type VocabularyInfo struct {
 
 // AddVocabulary stores a vocabulary file if it can be read.
 func (l *Library) AddVocabulary(ctx context.Context, who, name, encoding string, body []byte) error {
-	if err := addVocabulary(vocab.NewBuilder(), name, encoding, body); err != nil {
+	file := project.File[VocabularyInfo]{Name: name, Info: VocabularyInfo{encoding}}
+	if _, err := loadVocabulary(nil, []project.File[VocabularyInfo]{file}, func(int64) ([]byte, error) { return body, nil }); err != nil {
 		return err
 	}
 	return l.store.Update(ctx, who, func(tx *project.Tx) error {
@@ -35,17 +36,33 @@ func (l *Library) AddVocabulary(ctx context.Context, who, name, encoding string,
 	})
 }
 
-func addVocabulary(builder *vocab.Builder, name, encoding string, body []byte) error {
-	return InTempDir(func(dir string) error {
-		path := filepath.Join(dir, filepath.Base(name))
-		if err := os.WriteFile(path, body, 0o600); err != nil {
-			return err
+// loadVocabulary joins the lexicon, the packs' tables and files that are listed with the latest first.
+// The cache of large vocabularies goes by content, so it knows them again in any temporary folder.
+func loadVocabulary(tables map[string]string, files []project.File[VocabularyInfo], body func(number int64) ([]byte, error)) (v *vocab.Vocabulary, err error) {
+	err = InTempDir(func(dir string) error {
+		options := vocab.LoadOptions{Tables: tables}
+		for i, file := range slices.Backward(files) {
+			// Two files may have one name, and none may be taken for another's companion.
+			path := filepath.Join(dir, fmt.Sprint(i), filepath.Base(file.Name))
+			content, err := body(file.Number)
+			if err != nil {
+				return err
+			}
+			if err := errors.Join(os.Mkdir(filepath.Dir(path), 0o700), os.WriteFile(path, content, 0o600)); err != nil {
+				return err
+			}
+			options.Files = append(options.Files, vocab.File{Path: path, Encoding: file.Info.Encoding})
 		}
-		if err := builder.AddFile(path, encoding); err != nil {
-			return project.Invalidf("%s", WithoutDir(err.Error(), dir))
+		if v, err = vocab.Load(options); err != nil {
+			message := err.Error()
+			for _, file := range options.Files {
+				message = WithoutDir(message, filepath.Dir(file.Path))
+			}
+			return project.Invalidf("%s", message)
 		}
 		return nil
 	})
+	return v, err
 }
 
 // Pack is the files of a language pack, by name.
@@ -55,7 +72,11 @@ var languageCode = regexp.MustCompile(`^[a-z]{2,3}$`)
 
 // AddPack stores a language pack if it can be read, in place of the project's earlier one for that language.
 func (l *Library) AddPack(ctx context.Context, who, code string, pack Pack) error {
-	if _, err := loadPacks(map[string]Pack{code: pack}, vocab.NewBuilder()); err != nil {
+	_, tables, err := loadPacks(map[string]Pack{code: pack})
+	if err == nil {
+		_, err = loadVocabulary(tables, nil, nil)
+	}
+	if err != nil {
 		return err
 	}
 	body, err := json.Marshal(pack)
@@ -70,8 +91,8 @@ func (l *Library) AddPack(ctx context.Context, who, code string, pack Pack) erro
 	})
 }
 
-// loadPacks joins packs with the built-in ones, and adds their terms to a vocabulary.
-func loadPacks(packs map[string]Pack, builder *vocab.Builder) (set *lang.Set, err error) {
+// loadPacks joins packs with the built-in ones, and returns their term tables too.
+func loadPacks(packs map[string]Pack) (set *lang.Set, tables map[string]string, err error) {
 	err = InTempDir(func(dir string) error {
 		var folders []string
 		for code, pack := range packs {
@@ -87,20 +108,16 @@ func loadPacks(packs map[string]Pack, builder *vocab.Builder) (set *lang.Set, er
 				return err
 			}
 		}
-		var tables map[string]string
 		if set, err = lang.Load(folders...); err == nil {
 			set.Detect("") // reads its word lists while the folder is there
 			tables, err = set.Terms()
-		}
-		for _, name := range slices.Sorted(maps.Keys(tables)) {
-			err = errors.Join(err, builder.AddTSV(name, tables[name]))
 		}
 		if err != nil {
 			return project.Invalidf("%s", WithoutDir(err.Error(), dir))
 		}
 		return nil
 	})
-	return set, err
+	return set, tables, err
 }
 
 // Analyzer knows the built-in lexicon and languages, and those of the project.
@@ -111,7 +128,7 @@ func (l *Library) Analyzer(ctx context.Context) (*extract.Analyzer, error) {
 		return nil, err
 	}
 	return l.analyzer.get(fmt.Sprint(vocabularies, packFiles), func() (*extract.Analyzer, error) {
-		builder, packs := vocab.NewBuilder(), map[string]Pack{}
+		packs := map[string]Pack{}
 		for _, file := range packFiles {
 			var pack Pack
 			body, err := l.store.FileBody(ctx, project.PackFile, file.Number)
@@ -122,20 +139,17 @@ func (l *Library) Analyzer(ctx context.Context) (*extract.Analyzer, error) {
 				return nil, err
 			}
 		}
-		set, err := loadPacks(packs, builder)
-		for _, file := range slices.Backward(vocabularies) {
-			var body []byte
-			if err == nil {
-				body, err = l.store.FileBody(ctx, project.VocabularyFile, file.Number)
-			}
-			if err == nil {
-				err = addVocabulary(builder, file.Name, file.Info.Encoding, body)
-			}
-		}
+		set, tables, err := loadPacks(packs)
 		if err != nil {
 			return nil, err
 		}
-		return extract.New(extract.Options{Vocab: builder.Build(), Packs: set}), nil
+		vocabulary, err := loadVocabulary(tables, vocabularies, func(number int64) ([]byte, error) {
+			return l.store.FileBody(ctx, project.VocabularyFile, number)
+		})
+		if err != nil {
+			return nil, err
+		}
+		return extract.New(extract.Options{Vocab: vocabulary, Packs: set}), nil
 	})
 }
 

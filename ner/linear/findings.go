@@ -135,7 +135,7 @@ const maxAncestors = 16
 func (f *featurer) lineage(c *vocab.Concept) []int32 {
 	features, known := f.lineages[c]
 	if !known {
-		for _, ancestor := range append([]*vocab.Concept{c}, c.Ancestors[:min(len(c.Ancestors), maxAncestors)]...) {
+		for _, ancestor := range append([]*vocab.Concept{c}, c.Ancestors()[:min(len(c.Ancestors()), maxAncestors)]...) {
 			features = f.append(features, join(uint64(conceptOrAncestor), hashOf(ancestor.ID)))
 		}
 		f.lineages[c] = features

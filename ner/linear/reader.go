@@ -116,9 +116,9 @@ func (s storedReader) restore() (*reader, error) {
 		}
 		packs = append(packs, pack)
 	}
-	var builder vocab.Builder
-	if err := builder.AddTSV("vocabulary", s.Vocabulary); err != nil {
+	v, err := vocab.Load(vocab.LoadOptions{Tables: map[string]string{"vocabulary": s.Vocabulary}, NoLexicon: true})
+	if err != nil {
 		return nil, fmt.Errorf("read its vocabulary: %w", err)
 	}
-	return &reader{extract.New(extract.Options{Vocab: builder.Build(), Packs: lang.Of(packs...)}), s.Usual}, nil
+	return &reader{extract.New(extract.Options{Vocab: v, Packs: lang.Of(packs...)}), s.Usual}, nil
 }

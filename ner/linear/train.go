@@ -110,7 +110,7 @@ func Train(ctx context.Context, lesson Lesson, options Options) (*Trained, error
 		}
 	}
 	settings := map[string]any{"epochs": epochs.trusted, "auxiliary_epochs": epochs.mixed, "layers": len(t.net.layers), "features": t.index.used}
-	settings["concepts"], settings["classed_words"] = len(t.reader.analyzer.Vocab.Concepts()), len(t.lexicon.classes)
+	settings["concepts"], settings["classed_words"] = t.reader.analyzer.Vocab.Len(), len(t.lexicon.classes)
 	return &Trained{t, heldOut, settings}, nil
 }
 

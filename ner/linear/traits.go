@@ -99,8 +99,8 @@ func hintsOf(v *vocab.Vocabulary, languages []string) map[uint64]uint8 {
 					t = new([uses]tally)
 					byWord[token.In(term.Text)] = t
 				}
-				if t[anywhere][term.Concept.Kind%kinds]++; len(tokens) == 1 {
-					t[alone][term.Concept.Kind%kinds]++
+				if t[anywhere][term.Kind()%kinds]++; len(tokens) == 1 {
+					t[alone][term.Kind()%kinds]++
 				}
 			}
 		}

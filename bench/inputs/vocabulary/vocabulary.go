@@ -53,8 +53,8 @@ func New(terms int, seed uint64) *Vocabulary {
 	for _, lang := range Languages {
 		counts := map[string]int{}
 		for term := range vocab.BuiltIn().Terms(lang) {
-			if lang == "en" && term.Text == term.Concept.Name {
-				v.shared[term.Concept.Kind] = append(v.shared[term.Concept.Kind], term.Text)
+			if lang == "en" && term.Text == term.Concept().Name {
+				v.shared[term.Kind()] = append(v.shared[term.Kind()], term.Text)
 			}
 			for word := range strings.FieldsSeq(term.Text) {
 				counts[word]++

@@ -29,7 +29,7 @@ func TestEveryFormatLoadsWithAllItsTerms(t *testing.T) {
 		for _, lang := range Languages {
 			for term := range loaded.Terms(lang) {
 				terms++
-				below += min(1, len(term.Concept.Parents))
+				below += min(1, len(term.Concept().Parents))
 			}
 		}
 		if terms < size*9/10 || terms > size*11/10 || below < terms*9/10 {

@@ -40,8 +40,8 @@ func outline(v *Vocabulary) string {
 	terms := map[*Concept]string{}
 	for _, lang := range []string{"en", "it", "cs", "de", AnyLanguage} {
 		for term := range v.Terms(lang) {
-			if terms[term.Concept] += " " + lang + ":" + term.Text; term.Weak {
-				terms[term.Concept] += weakMark
+			if terms[term.Concept()] += " " + lang + ":" + term.Text; term.Weak {
+				terms[term.Concept()] += weakMark
 			}
 		}
 	}
@@ -187,7 +187,7 @@ func TestPublishedVocabularies(t *testing.T) {
 			}
 			v := loadFiles(t, paths...)
 			concept := v.Concept(c.id)
-			if concept == nil || !slices.Contains(slices.Collect(v.Terms(c.lang)), Term{Text: c.term, Concept: concept}) {
+			if concept == nil || !slices.Contains(slices.Collect(v.Terms(c.lang)), Term{Text: c.term, Index: concept.Index, vocabulary: v}) {
 				t.Fatalf("%s lacks the term %q", c.id, c.term)
 			}
 			if concept.Kind.String() != c.kind || c.ancestor != "" && !concept.IsA(v.Concept(c.ancestor)) {
@@ -207,7 +207,7 @@ func FuzzAddFile(f *testing.F) {
 			return
 		}
 		for _, concept := range b.Build().Concepts() {
-			if slices.Contains(concept.Ancestors, concept) {
+			if slices.Contains(concept.Ancestors(), concept) {
 				t.Errorf("%q lies above itself", concept.ID)
 			}
 		}
