@@ -16,6 +16,7 @@ import (
 	"casebook"
 	"casebook/extract"
 	"casebook/internal/parallel"
+	"casebook/internal/spool"
 	"casebook/lang"
 	"casebook/ner"
 )
@@ -98,18 +99,14 @@ func New(options Options) (*Deidentifier, error) {
 // left out, and its [*casebook.NoteError] comes before the results.
 func (d *Deidentifier) Run(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[*casebook.Document, error] {
 	return func(yield func(*casebook.Document, error) bool) {
-		waiting, err := newSpool()
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer waiting.close()
+		waiting := &spool.Queue[record]{}
+		defer waiting.Close()
 		r := &run{Deidentifier: d, patients: map[uint64]clues{}, languages: newLanguages(d.options.Analyzer.Packs)}
 		for rec, err := range parallel.Map(docs, r.first) {
 			if err == nil {
 				r.learn(rec)
 				r.languages.add(rec)
-				err = waiting.add(rec)
+				err = waiting.Add(rec)
 			}
 			if d.options.Progress != nil {
 				d.options.Progress()
@@ -125,7 +122,7 @@ func (d *Deidentifier) Run(docs iter.Seq2[*casebook.Document, error]) iter.Seq2[
 		for patient, known := range r.patients {
 			r.patients[patient] = known.sorted()
 		}
-		for out, err := range parallel.Map(waiting.all(), r.last) {
+		for out, err := range parallel.Map(waiting.All(), r.last) {
 			if err == nil && d.options.Renamed != nil && d.options.Mode != Mark {
 				d.options.Renamed(out.id, out.patient, out.doc)
 			}
@@ -184,11 +181,11 @@ func (r *run) open(rec *record) (*casebook.Document, error) {
 	return doc, r.search(doc, rec)
 }
 
-func (r *run) learnFromUndecided(waiting *spool) error {
+func (r *run) learnFromUndecided(waiting *spool.Queue[record]) error {
 	if !r.languages.settle() {
 		return nil
 	}
-	for rec, err := range parallel.Map(waiting.all(), func(rec *record) (*record, error) {
+	for rec, err := range parallel.Map(waiting.All(), func(rec *record) (*record, error) {
 		if rec.Lang != "" || rec.Patient == 0 {
 			return &record{}, nil
 		}
