@@ -10,21 +10,7 @@ import (
 )
 
 func readCoNLL(file *source.File) iter.Seq2[*casebook.Document, error] {
-	return func(yield func(*casebook.Document, error) bool) {
-		content, err := file.Text()
-		var docs []*casebook.Document
-		if err == nil {
-			docs, err = conll.Parse(source.Stem(file.Path), content)
-		}
-		if err != nil {
-			yield(nil, err)
-		}
-		for _, doc := range docs {
-			if !yield(doc, nil) {
-				return
-			}
-		}
-	}
+	return conll.Read(source.Stem(file.Path), file)
 }
 
 type conllEncoder struct {

@@ -14,6 +14,7 @@ import (
 	"casebook"
 	"casebook/format/source"
 	"casebook/format/table"
+	"casebook/internal/spool"
 )
 
 // columnList has a line for each role: the role, then its usual names, best first.
@@ -166,12 +167,17 @@ func openNoteTable(file *source.File) (*table.Reader, *noteTable, error) {
 	return rows, notes, err
 }
 
-// tableEncoder holds the notes until the end, because any of them can add a column.
+// tableEncoder sets the notes aside until the end, because any of them can add a column.
 type tableEncoder struct {
 	w         io.Writer
 	delimiter byte
-	docs      []casebook.Document
+	notes     spool.Queue[tableNote]
 	keys      map[string]bool
+}
+
+type tableNote struct {
+	ID, Lang, Text string
+	Meta           casebook.Meta
 }
 
 func encodeTable(delimiter byte) func(io.Writer) Encoder[*casebook.Document] {
@@ -181,12 +187,13 @@ func encodeTable(delimiter byte) func(io.Writer) Encoder[*casebook.Document] {
 }
 
 func (e *tableEncoder) Encode(doc *casebook.Document) error {
-	e.docs = append(e.docs, casebook.Document{ID: doc.ID, Lang: doc.Lang, Text: doc.Text, Meta: doc.Meta})
 	for key := range doc.Meta {
 		e.keys[key] = true
 	}
-	return nil
+	return e.notes.Add(&tableNote{doc.ID, doc.Lang, doc.Text, doc.Meta})
 }
+
+func (e *tableEncoder) release() { e.notes.Close() }
 
 func (e *tableEncoder) Finish() error {
 	keys := slices.Sorted(maps.Keys(e.keys))
@@ -201,7 +208,10 @@ func (e *tableEncoder) Finish() error {
 		return err
 	}
 	var line []byte
-	for _, doc := range e.docs {
+	for doc, err := range e.notes.All() {
+		if err != nil {
+			return err
+		}
 		cells = append(cells[:0], doc.ID, doc.Text, doc.Lang)
 		for _, key := range keys {
 			cells = append(cells, doc.Meta[key])

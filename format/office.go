@@ -66,13 +66,14 @@ type answersWorkbook struct {
 	w                 io.Writer
 	table             *answersTable
 	answers, evidence xlsx.Sheet
+	err               error // of the first row that could not be added
 }
 
 func encodeAnswersWorkbook(w io.Writer, form *casebook.Form) Encoder[*casebook.Sheet] {
 	b := &answersWorkbook{w: w, table: newAnswersTable(form), answers: xlsx.Sheet{Name: "Answers"},
 		evidence: xlsx.Sheet{Name: "Evidence", Widths: []float64{14, 14, 9, 22, 36, 24, 24, 11, 14, 8, 8, 80}}}
-	b.answers.Add(b.table.cells...)
-	b.evidence.Add("form_id", "event", "instance", "item", "label", "value", "review", "confidence", "note", "start", "end", "quote")
+	b.add(&b.answers, xlsx.Texts(b.table.cells...)...)
+	b.add(&b.evidence, "form_id", "event", "instance", "item", "label", "value", "review", "confidence", "note", "start", "end", "quote")
 	return b
 }
 
@@ -81,8 +82,7 @@ func (b *answersWorkbook) Encode(sheet *casebook.Sheet) error {
 	if err != nil {
 		return err
 	}
-	b.answers.Add(b.table.cells...)
-	row := b.answers.Rows[len(b.answers.Rows)-1]
+	row := xlsx.Texts(b.table.cells...)
 	for _, e := range entries {
 		if number, err := field.ParseNumber(b.table.cells[1+e.Position], '.'); err == nil && e.Item.Type == casebook.Number {
 			row[1+e.Position] = number
@@ -90,13 +90,20 @@ func (b *answersWorkbook) Encode(sheet *casebook.Sheet) error {
 		start := []any{sheet.ID, blank(sheet.Event), blank(sheet.Instance), e.Item.ID, e.Item.Label, blank(e.Value),
 			blank(strings.TrimPrefix(review([]entry{e}), e.Item.ID+": ")), blank(e.Confidence)}
 		if len(e.Evidence) == 0 {
-			b.evidence.Rows = append(b.evidence.Rows, start)
+			b.add(&b.evidence, start...)
 		}
 		for _, quote := range e.Evidence {
-			b.evidence.Rows = append(b.evidence.Rows, append(slices.Clip(start), quote.Doc, quote.Start, quote.End, quote.Text))
+			b.add(&b.evidence, append(slices.Clip(start), quote.Doc, quote.Start, quote.End, quote.Text)...)
 		}
 	}
-	return nil
+	b.add(&b.answers, row...)
+	return b.err
+}
+
+func (b *answersWorkbook) add(sheet *xlsx.Sheet, row ...any) {
+	if b.err == nil {
+		b.err = sheet.Add(row...)
+	}
 }
 
 // blank gives an empty cell for a zero value.
@@ -107,4 +114,14 @@ func blank[T comparable](value T) any {
 	return value
 }
 
-func (b *answersWorkbook) Finish() error { return xlsx.Write(b.w, &b.answers, &b.evidence) }
+func (b *answersWorkbook) Finish() error {
+	if b.err != nil {
+		return b.err
+	}
+	return xlsx.Write(b.w, &b.answers, &b.evidence)
+}
+
+func (b *answersWorkbook) release() {
+	b.answers.Close()
+	b.evidence.Close()
+}

@@ -27,10 +27,10 @@ func ReadDocuments(paths []string, options ReadOptions) iter.Seq2[*casebook.Docu
 			yield(nil, err)
 			return
 		}
-		r := corpusReader{options: options, several: len(files) > 1, seen: map[string]place{}, yield: yield}
+		r := corpusReader{options: options, several: len(files) > 1, files: files, yield: yield}
 		r.brat = surveyBrat(paths, files, options)
-		for _, path := range files {
-			if !r.readFile(path) {
+		for i, path := range files {
+			if r.current = i; !r.readFile(path) {
 				return
 			}
 		}
@@ -64,16 +64,13 @@ type corpusReader struct {
 	options ReadOptions
 	several bool
 	brat    bratFolder
-	seen    map[string]place
+	files   []string
+	current int // in files
+	seen    idSet
 	yield   func(*casebook.Document, error) bool
 	// notes counts what has been yielded, failed notes included.
 	notes          int
 	blank, undated oddity
-}
-
-type place struct {
-	path string
-	line int
 }
 
 func (r *corpusReader) readFile(path string) bool {
@@ -148,11 +145,10 @@ func (r *corpusReader) admit(doc *casebook.Document, file *source.File) error {
 	if r.options.AllowDuplicates {
 		return nil
 	}
-	if first, found := r.seen[doc.ID]; found {
-		earlier := source.File{Path: first.path, Line: first.line}
+	if first, found := r.seen.add(doc.ID, place{uint32(r.current), uint32(file.Line)}); found {
+		earlier := source.File{Path: r.files[first.file], Line: int(first.line)}
 		return file.NoteError(doc.ID, fmt.Errorf("duplicate id, first used at %s; give each note an id of its own", earlier.Where()))
 	}
-	r.seen[doc.ID] = place{file.Path, file.Line}
 	return nil
 }
 

@@ -62,8 +62,11 @@ func exportFormTable(delimiter byte) func(*casebook.Form, *field.Losses) ([]byte
 
 func exportFormWorkbook(form *casebook.Form, losses *field.Losses) ([]byte, error) {
 	sheet := xlsx.Sheet{Name: "Items", Widths: []float64{22, 50, 12, 40}}
+	defer sheet.Close()
 	for _, row := range itemtable.Rows(form, losses) {
-		sheet.Add(row...)
+		if err := sheet.Add(xlsx.Texts(row...)...); err != nil {
+			return nil, err
+		}
 	}
 	var out bytes.Buffer
 	err := xlsx.Write(&out, &sheet)

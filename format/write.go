@@ -62,6 +62,7 @@ func (w *Writer[T]) Write(value T) error { return w.encoder.Encode(value) }
 
 // Close completes the output and makes it appear.
 func (w *Writer[T]) Close() error {
+	defer w.release()
 	if err := w.encoder.Finish(); err != nil {
 		w.Abort()
 		return err
@@ -78,7 +79,17 @@ func (w *Writer[T]) Lost() string {
 }
 
 // Abort discards the output, and leaves an earlier file of that name as it was.
-func (w *Writer[T]) Abort() { w.target.Abort() }
+func (w *Writer[T]) Abort() {
+	w.release()
+	w.target.Abort()
+}
+
+// release frees what the encoder has set aside.
+func (w *Writer[T]) release() {
+	if holder, ok := w.encoder.(interface{ release() }); ok {
+		holder.release()
+	}
+}
 
 // CreateDocuments starts writing documents. Standard output gets JSONL by default.
 func CreateDocuments(path string, options WriteOptions) (*Writer[*casebook.Document], error) {

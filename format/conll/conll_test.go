@@ -11,6 +11,7 @@ import (
 
 	"casebook"
 	"casebook/format/conll"
+	"casebook/internal/parallel"
 	"casebook/internal/shareddata"
 )
 
@@ -25,6 +26,10 @@ func summary(docs []*casebook.Document) string {
 	return strings.Join(parts, " ")
 }
 
+func parse(file string) ([]*casebook.Document, error) {
+	return parallel.Collect(conll.Read("f", strings.NewReader(file)))
+}
+
 func TestParse(t *testing.T) {
 	for name, c := range map[string]struct{ file, want string }{
 		"IOB1":          {"a I-X\nb I-X\nc B-X\nd I-Y\n\ne I-Y", `f "a b c d\ne" X=a b X=c Y=d Y=e`},
@@ -32,6 +37,7 @@ func TestParse(t *testing.T) {
 		"BILOU":         {"a U-X-ray\nb B-X\nc L-X\n", `f "a b c" X-ray=a X=b c`},
 		"no labels":     {"a B\nb I\nI O\n", `f "a b I" Entity=a b`},
 		"Windows":       {"\uFEFFa\tB-X \r\nb\tI-X\t\r\n \r\nc\tO\r\n", `f "a b\nc" X=a b`},
+		"old Mac":       {"a B-X\rb I-X\r\rc O\r", `f "a b\nc" X=a b`},
 		"hash as token": {"# a comment\n# B-X\n3 I-X\n", `f "# 3" X=# 3`},
 		"documents":     {"-DOCSTART- -X- O O\n\na NN I-NP B-X\n\n-DOCSTART- -X- O O\n\nb NN B-VP O\n", `f-1 "a" X=a f-2 "b"`},
 		"offsets":       {"# doc_id = 7\né\t2\t3\tB-X\n-\t3\t4\tI-X\n\nb\t6\t7\tO\n", `7 "  é-\n b" X=é-`},
@@ -42,7 +48,7 @@ func TestParse(t *testing.T) {
 		"bad tag":       {"a O\nb X\nc O\n", "line 2, column 2: not a tag such as O, B-Label or I-Label"},
 		"no tags":       {"a\nb\n", "line 1: no column holds tags such as O, B-Label and I-Label"},
 	} {
-		docs, err := conll.Parse("f", c.file)
+		docs, err := parse(c.file)
 		got := summary(docs)
 		if err != nil {
 			got = err.Error()
@@ -68,7 +74,7 @@ func TestRoundTripKeepsOffsets(t *testing.T) {
 		}
 		var lost conll.Lost
 		file := conll.Append(nil, doc, &lost)
-		back, err := conll.Parse("f", string(file))
+		back, err := parse(string(file))
 		if err != nil || len(back) != 1 {
 			t.Fatalf("%v in\n%s", err, file)
 		}
@@ -84,7 +90,7 @@ func TestLossesAreCounted(t *testing.T) {
 		{Label: "Site", Start: 9, End: 16, Fragments: [][2]int{{9, 10}, {13, 16}}},
 	}}
 	var lost conll.Lost
-	back, _ := conll.Parse("f", string(conll.Append(nil, doc, &lost)))
+	back, _ := parse(string(conll.Append(nil, doc, &lost)))
 	if got := summary(back); got != `f "left arm and leg" Body_site=left arm Site=a Site=leg` || lost != (conll.Lost{Spans: 1, Split: 1, Details: 1, Relations: 1}) {
 		t.Errorf("got %s, and lost %+v", got, lost)
 	}
@@ -105,7 +111,7 @@ func TestOtherToolsFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		docs, err := conll.Parse("f", string(content))
+		docs, err := parse(string(content))
 		if got := fmt.Sprint(summary(docs), err); !strings.Contains(got, want) {
 			t.Errorf("%s: got %.300s, want %s in it", name, got, want)
 		}

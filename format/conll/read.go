@@ -3,13 +3,19 @@
 package conll
 
 import (
-	"fmt"
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"casebook"
+	"casebook/format/source"
+	"casebook/internal/spool"
 )
 
 // row is one token's line.
@@ -26,31 +32,42 @@ type section struct {
 	rows []row
 }
 
-// Parse returns the documents of a file. Those that the file does not name are
-// called name, or name-1, name-2 and so on if there are several.
-func Parse(name, content string) ([]*casebook.Document, error) {
-	sections := split(content)
-	var rows []row
-	for _, s := range sections {
-		rows = append(rows, s.rows...)
-	}
-	if len(sections) == 0 {
-		return nil, nil
-	}
-	layout, err := layoutOf(rows)
-	if err != nil {
-		return nil, err
-	}
-	docs := make([]*casebook.Document, len(sections))
-	for i, s := range sections {
-		docs[i] = layout.document(s)
-		if s.id == "" {
-			if docs[i].ID = name; len(sections) > 1 {
-				docs[i].ID += "-" + strconv.Itoa(i+1)
+// Read yields the documents of a file. Those that the file does not name are called name, or
+// name-1, name-2 and so on if there are several. Only the whole file shows what its columns
+// are, so it is read twice, and waits in an encrypted temporary file. An error ends the stream.
+func Read(name string, r io.Reader) iter.Seq2[*casebook.Document, error] {
+	return func(yield func(*casebook.Document, error) bool) {
+		var again spool.File
+		defer again.Close()
+		seen, count := survey{}, 0
+		for s, err := range sections(io.TeeReader(r, &again)) {
+			if count++; err != nil {
+				yield(nil, err)
+				return
+			}
+			seen.add(s.rows)
+		}
+		layout, err := seen.layout()
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		number := 0
+		for s, err := range sections(again.Reader()) {
+			if number++; err != nil {
+				yield(nil, err)
+				return
+			}
+			if s.id == "" {
+				if s.id = name; count > 1 {
+					s.id += "-" + strconv.Itoa(number)
+				}
+			}
+			if !yield(layout.document(s), nil) {
+				return
 			}
 		}
 	}
-	return docs, nil
 }
 
 const (
@@ -60,32 +77,74 @@ const (
 	metaPrefix = "meta."
 )
 
-func split(content string) []section {
-	content = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(content, "\uFEFF"))
-	sections, opens := []section{{}}, true
-	for i, line := range strings.Split(content, "\n") {
-		last, columns := &sections[len(sections)-1], columnsOf(line)
-		switch {
-		case len(columns) == 0:
-			opens = true
-		case columns[0] == docStart:
-			if opens = true; len(last.rows) > 0 {
-				sections = append(sections, section{})
+// sections yields the documents' lines. A section's rows are valid until the next one.
+func sections(r io.Reader) iter.Seq2[*section, error] {
+	return func(yield func(*section, error) bool) {
+		lines := bufio.NewScanner(r)
+		lines.Buffer(make([]byte, 1<<16), source.MaxRecord)
+		lines.Split(scanLine)
+		s, opens, size := &section{}, true, 0
+		start := func(id string, meta casebook.Meta) bool {
+			goOn := s.id == "" && len(s.rows) == 0 || yield(s, nil)
+			s, size = &section{id, meta, s.rows[:0]}, 0
+			return goOn
+		}
+		for number := 1; lines.Scan(); number++ {
+			line := lines.Text()
+			if number == 1 {
+				line = strings.TrimPrefix(line, "\uFEFF")
 			}
-		case opens && isComment(line, columns):
-			key, value, _ := strings.Cut(strings.TrimSpace(line)[1:], "=")
-			key, value = strings.TrimSpace(key), unquote(strings.TrimSpace(value))
-			switch {
-			case key == idKey || key == "newdoc id" || key == "newdoc":
-				sections = append(sections, section{id: value, meta: casebook.Meta{}})
-			case last.meta != nil && (key == langKey || strings.HasPrefix(key, metaPrefix)):
-				last.meta[key] = value
+			err := source.CheckText(line)
+			if size += len(line) + 1; size > source.MaxRecord {
+				err = source.ErrTooLarge
 			}
+			switch columns := columnsOf(line); {
+			case err != nil:
+				yield(nil, err)
+				return
+			case len(columns) == 0:
+				opens = true
+			case columns[0] == docStart:
+				if opens = true; len(s.rows) > 0 && !start("", nil) {
+					return
+				}
+			case opens && isComment(line, columns):
+				if id, starts := s.readComment(line); starts && !start(id, casebook.Meta{}) {
+					return
+				}
+			default:
+				s.rows, opens = append(s.rows, row{number, columns, opens}), false
+			}
+		}
+		switch err := lines.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			yield(nil, source.ErrTooLarge)
+		case err != nil:
+			yield(nil, err)
 		default:
-			last.rows, opens = append(last.rows, row{i + 1, columns, opens}), false
+			start("", nil)
 		}
 	}
-	return slices.DeleteFunc(sections, func(s section) bool { return s.id == "" && len(s.rows) == 0 })
+}
+
+// scanLine is [bufio.ScanLines] for lines that may also end in a carriage return alone.
+func scanLine(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	switch end := bytes.IndexAny(data, "\r\n"); {
+	case end < 0 || data[end] == '\n' || end+1 == len(data) || data[end+1] == '\n':
+		return bufio.ScanLines(data, atEOF)
+	default:
+		return end + 1, data[:end], nil
+	}
+}
+
+// readComment keeps what a comment says of the section, or returns the id of the one that it starts.
+func (s *section) readComment(line string) (id string, starts bool) {
+	key, value, _ := strings.Cut(strings.TrimSpace(line)[1:], "=")
+	key, value = strings.TrimSpace(key), unquote(strings.TrimSpace(value))
+	if s.meta != nil && (key == langKey || strings.HasPrefix(key, metaPrefix)) {
+		s.meta[key] = value
+	}
+	return value, key == idKey || key == "newdoc id" || key == "newdoc"
 }
 
 // columnsOf splits at tabs if there are any between columns, since a token may then hold a space.
@@ -116,100 +175,12 @@ func isTag(column string) bool {
 	return column == "O" || len(column) > 0 && strings.Contains("BIESLU", column[:1]) && (len(column) == 1 || len(column) > 2 && column[1] == '-')
 }
 
-// layout says what the columns of a file are.
-type layout struct {
-	token   int
-	offsets int // the first of two columns, or zero
-	tags    []int
-}
-
-func layoutOf(rows []row) (layout, error) {
-	var l layout
-	if len(rows) == 0 {
-		return l, nil
-	}
-	width := commonWidth(rows)
-	for _, r := range rows {
-		if len(r.columns) != width {
-			return l, fmt.Errorf("line %d has %d columns, but most lines have %d", r.line, len(r.columns), width)
-		}
-	}
-	if width > 2 && numbered(rows) {
-		l.token = 1
-	}
-	for column := l.token + 1; column < width; column++ {
-		odd := slices.IndexFunc(rows, func(r row) bool { return !isTag(r.columns[column]) })
-		switch {
-		case odd < 0:
-			l.tags = append(l.tags, column)
-		case mostlyTags(rows, column):
-			return l, fmt.Errorf("line %d, column %d: not a tag such as O, B-Label or I-Label", rows[odd].line, column+1)
-		case l.offsets == 0 && column+1 < width && holdsOffsets(rows, l.token, column):
-			l.offsets = column
-		}
-	}
-	if len(l.tags) == 0 {
-		return l, fmt.Errorf("line %d: no column holds tags such as O, B-Label and I-Label", rows[0].line)
-	}
-	if len(l.tags) > 1 && holdsChunks(rows, l.tags[0]) {
-		l.tags = l.tags[1:]
-	}
-	return l, nil
-}
-
-func commonWidth(rows []row) int {
-	counts, common := map[int]int{}, 0
-	for _, r := range rows {
-		width := len(r.columns)
-		if counts[width]++; counts[width] > counts[common] {
-			common = width
-		}
-	}
-	return common
-}
-
-// numbered reports whether the first column counts the tokens of each sentence.
-func numbered(rows []row) bool {
-	previous := 0
-	for _, r := range rows {
-		n, err := strconv.Atoi(r.columns[0])
-		if err != nil || n != previous+1 && (!r.opens || n > 1) {
-			return false
-		}
-		previous = n
-	}
-	return true
-}
-
-func mostlyTags(rows []row, column int) bool {
-	tags := 0
-	for _, r := range rows {
-		if isTag(r.columns[column]) {
-			tags++
-		}
-	}
-	return 2*tags > len(rows)
-}
-
-func holdsOffsets(rows []row, token, column int) bool {
-	return !slices.ContainsFunc(rows, func(r row) bool {
-		start, badStart := strconv.Atoi(r.columns[column])
-		end, badEnd := strconv.Atoi(r.columns[column+1])
-		return badStart != nil || badEnd != nil || end-start != utf8.RuneCountInString(r.columns[token])
-	})
-}
-
-// holdsChunks recognises the column of noun phrases that CoNLL-2003 files have before their entities.
-func holdsChunks(rows []row, column int) bool {
-	return slices.ContainsFunc(rows, func(r row) bool { return r.columns[column][1:] == "-NP" })
-}
-
 // maxGap bounds the white space that offsets can ask for between two tokens.
 const maxGap = 1000
 
 // document rebuilds a text: at the file's offsets if it has them, else with a
 // space between tokens and a line break between sentences.
-func (l layout) document(s section) *casebook.Document {
+func (l layout) document(s *section) *casebook.Document {
 	doc := &casebook.Document{ID: s.id, Lang: s.meta[langKey]}
 	for key, value := range s.meta {
 		if key, isMeta := strings.CutPrefix(key, metaPrefix); isMeta {

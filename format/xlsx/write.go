@@ -7,30 +7,63 @@ import (
 	"unicode/utf16"
 
 	"github.com/xuri/excelize/v2"
+
+	"casebook/internal/spool"
 )
 
-// Sheet is a named table. Its first row is the header.
+// Sheet is a named table. Its first row is the header. Rows wait in an encrypted temporary file until it is closed.
 type Sheet struct {
 	Name string
-	// Rows hold strings, float64s, ints and nil. A string is stored as text, so it never runs as a formula.
-	Rows [][]any
 	// Widths are those of the first columns, in characters.
 	Widths []float64
+
+	rows  spool.Queue[[]cell]
+	count int
 }
 
-// Add appends a row of text.
-func (s *Sheet) Add(cells ...string) {
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
+// cell is one that is not empty.
+type cell struct {
+	Column   int
+	Text     string
+	Number   float64
+	IsNumber bool
+}
+
+// Texts makes a row of text.
+func Texts(cells ...string) []any {
 	row := make([]any, len(cells))
-	for i, cell := range cells {
-		if cell != "" {
-			row[i] = cell
+	for i, text := range cells {
+		if text != "" {
+			row[i] = text
 		}
 	}
-	s.Rows = append(s.Rows, row)
+	return row
 }
+
+// Add appends a row of strings, float64s, ints and nil. A string is stored as text, so it never runs as a formula.
+func (s *Sheet) Add(row ...any) error {
+	if s.count++; s.count > excelize.TotalRows {
+		return fmt.Errorf("sheet %s: more than Excel's %d rows; write CSV or JSONL", s.Name, excelize.TotalRows)
+	}
+	var cells []cell
+	for column, value := range row {
+		switch value := value.(type) {
+		case string:
+			if len(value) > excelize.TotalCellChars && len(utf16.Encode([]rune(value))) > excelize.TotalCellChars {
+				return fmt.Errorf("sheet %s: row %d has a cell of more than Excel's %d characters; write CSV or JSONL", s.Name, s.count, excelize.TotalCellChars)
+			}
+			cells = append(cells, cell{Column: column, Text: value})
+		case float64:
+			cells = append(cells, cell{Column: column, Number: value, IsNumber: true})
+		case int:
+			cells = append(cells, cell{Column: column, Number: float64(value), IsNumber: true})
+		}
+	}
+	return s.rows.Add(&cells)
+}
+
+// Close discards the rows.
+func (s *Sheet) Close() { s.rows.Close() }
 
 // Write writes a workbook.
 func Write(w io.Writer, sheets ...*Sheet) (err error) {
@@ -63,17 +96,31 @@ func (s *Sheet) write(file *excelize.File) error {
 	for i, width := range s.Widths {
 		err = cmp.Or(err, out.SetColWidth(i+1, i+1, width))
 	}
-	for i := 0; i < len(s.Rows) && err == nil; i++ {
-		for _, cell := range s.Rows[i] {
-			if text, _ := cell.(string); len(text) > excelize.TotalCellChars && len(utf16.Encode([]rune(text))) > excelize.TotalCellChars {
-				return fmt.Errorf("row %d has a cell of more than Excel's %d characters; write CSV or JSONL", i+1, excelize.TotalCellChars)
-			}
-		}
-		var options excelize.RowOpts
-		if i == 0 {
-			options.StyleID = bold
-		}
-		err = out.SetRow(fmt.Sprint("A", i+1), s.Rows[i], options)
+	if err != nil {
+		return err
 	}
-	return cmp.Or(err, out.Flush())
+	number, options := 0, excelize.RowOpts{StyleID: bold}
+	var row []any
+	for cells, err := range s.rows.All() {
+		if err != nil {
+			return err
+		}
+		number, row = number+1, appendCells(row[:0], *cells)
+		if err := out.SetRow(fmt.Sprint("A", number), row, options); err != nil {
+			return err
+		}
+		options.StyleID = 0
+	}
+	return out.Flush()
+}
+
+func appendCells(row []any, cells []cell) []any {
+	for _, c := range cells {
+		if row = append(row, make([]any, c.Column-len(row))...); c.IsNumber {
+			row = append(row, c.Number)
+		} else {
+			row = append(row, c.Text)
+		}
+	}
+	return row
 }
