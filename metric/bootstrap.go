@@ -107,12 +107,10 @@ func (b Bootstrap) distributions(n int, statistics func([]int) []float64) [][]fl
 		rounds = DefaultRounds
 	}
 	random := rand.New(rand.NewPCG(b.Seed, 0))
-	sample := make([]int, n)
+	sample, draws := make([]int, n), make([]int32, n)
 	var all [][]float64
 	for range rounds {
-		for i := range sample {
-			sample[i] = random.IntN(n)
-		}
+		resample(random, sample, draws)
 		values := statistics(sample)
 		if all == nil {
 			all = make([][]float64, len(values))
@@ -127,6 +125,25 @@ func (b Bootstrap) distributions(n int, statistics func([]int) []float64) [][]fl
 		slices.Sort(values)
 	}
 	return all
+}
+
+// resample draws a sample in ascending order, so that a statistic reads its units as they lie in memory. draws is room.
+func resample(random *rand.Rand, sample []int, draws []int32) {
+	clear(draws)
+	for range sample {
+		draws[random.IntN(len(sample))]++
+	}
+	// Each unit's run ends where the next one's starts. Marking the ends and summing them needs no branch.
+	clear(sample)
+	end := 0
+	for _, count := range draws {
+		if end += int(count); end < len(sample) {
+			sample[end]++
+		}
+	}
+	for i := 1; i < len(sample); i++ {
+		sample[i] += sample[i-1]
+	}
 }
 
 func percentiles(sorted []float64) Interval {
