@@ -66,6 +66,15 @@ func (s secret) sum(parts ...string) []byte {
 	return mac.Sum(nil)
 }
 
+// shortened stands for a text that is hashed again and again, as a pasted attachment would be for each of its characters.
+func (s secret) shortened(text string) string {
+	const longestCode = 256
+	if len(text) <= longestCode {
+		return text
+	}
+	return string(s.sum("long", text))
+}
+
 // pseudonym has 80 bits, so that a billion ids are unlikely to share one.
 func (s secret) pseudonym(class, id string) string {
 	return class + "-" + hex.EncodeToString(s.sum(class, id)[:10])

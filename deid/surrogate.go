@@ -138,14 +138,15 @@ func (w *rewriter) nameWord(written, fold string) string {
 
 // scramble keeps the shape of a code. Its digits depend on the digits alone, so spacing does not change them.
 func (w *rewriter) scramble(code string) string {
-	digits, fold := digitsOf(code), text.Fold(code)
+	digits := digitsOf(code)
+	allDigits, fold := w.key.shortened(digits), w.key.shortened(text.Fold(code))
 	var stream []byte
 	count := 0
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsDigit(r):
 			if count%32 == 0 {
-				stream = w.key.sum("digits", w.owner, digits, strconv.Itoa(count))
+				stream = w.key.sum("digits", w.owner, allDigits, strconv.Itoa(count))
 			}
 			step := int(stream[count%32]) % 10
 			if count++; count == 1 && len(digits) > 0 {

@@ -42,13 +42,18 @@ func (w *Word) Attaches() bool { return w.is&(cueOf|cueAt|cueArticle) != 0 }
 // Negates reports whether the word alone is a negation.
 func (w *Word) Negates() bool { return w.is&cueNegateBefore != 0 }
 
-// wordCacheSize bounds the memory of one worker on an endless corpus.
-const wordCacheSize = 1 << 17
+// These bound the memory of one worker on an endless corpus. Numbers are cached
+// apart, since record numbers and times never stop being new and cost little to read again.
+const (
+	wordCacheSize   = 1 << 16
+	numberCacheSize = 1 << 12
+)
 
 // wordCache spares folding, stemming and look-ups for all but a spelling's first use.
 type wordCache struct {
 	language *language
 	words    map[string]*Word
+	numbers  map[string]*Word
 	// raw is room for a note's tokens before repair.
 	raw []text.Token
 }
@@ -58,7 +63,7 @@ func (l *language) takeCache() *wordCache {
 	case cache := <-l.caches:
 		return cache
 	default:
-		return &wordCache{language: l, words: map[string]*Word{}}
+		return &wordCache{language: l, words: map[string]*Word{}, numbers: map[string]*Word{}}
 	}
 }
 
@@ -70,15 +75,19 @@ func (l *language) putCache(cache *wordCache) {
 }
 
 func (c *wordCache) word(written string) *Word {
-	w := c.words[written]
+	known, limit := c.words, wordCacheSize
+	if written != "" && '0' <= written[0] && written[0] <= '9' {
+		known, limit = c.numbers, numberCacheSize
+	}
+	w := known[written]
 	if w == nil {
-		if len(c.words) >= wordCacheSize {
-			clear(c.words)
+		if len(known) >= limit {
+			clear(known)
 		}
 		w = c.language.newWord(strings.Clone(written))
 		c.language.terms.lookUp(w)
 		c.language.repair(w)
-		c.words[w.written] = w
+		known[w.written] = w
 	}
 	return w
 }
