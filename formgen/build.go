@@ -17,7 +17,7 @@ import (
 	"casebook/internal/parallel"
 )
 
-// Options steer a build. Apart from Analyzer, the zero value gives the defaults, without a test split.
+// Options steer a build. The zero value gives the defaults, without a test split.
 type Options struct {
 	Analyzer *extract.Analyzer
 	// Profile is chosen by the corpus's labels if it is nil.
@@ -81,6 +81,9 @@ type Note struct {
 
 // Build makes the dataset. It keeps each note's text and a few bytes for each annotation.
 func Build(docs iter.Seq2[*casebook.Document, error], options Options) (*Dataset, error) {
+	if options.Analyzer == nil {
+		options.Analyzer = extract.New(extract.Options{})
+	}
 	d := &Dataset{}
 	r, err := d.read(docs, options)
 	if err != nil {

@@ -29,7 +29,7 @@ type Lesson struct {
 	Examples []Example
 	Labels   []string // sorted
 	Seed     uint64
-	// Progress is told how many of the passes are done. It is called from several goroutines.
+	// Progress, if set, is told how many of the passes are done. It is called from several goroutines.
 	Progress func(done, total int)
 }
 
@@ -84,7 +84,11 @@ func Train(ctx context.Context, lesson Lesson, options Options) (*Trained, error
 	}
 	epochs := plan(examples, options.Epochs)
 	var done atomic.Int64
-	tick := func() { lesson.Progress(int(done.Add(1)), (folds+1)*(epochs.mixed+epochs.trusted)) }
+	tick := func() {
+		if lesson.Progress != nil {
+			lesson.Progress(int(done.Add(1)), (folds+1)*(epochs.mixed+epochs.trusted))
+		}
+	}
 	// The first run holds nothing out, and is the tagger.
 	runs := make([]int, folds+1)
 	for i := range runs {
