@@ -38,6 +38,8 @@ func (a *app) rootCommand() *cobra.Command {
 	topic(root, "Running the workbench",
 		a.serveCommand(),
 		a.projectCommand(),
+		a.jobCommand(),
+		a.workerCommand(),
 		a.userCommand(),
 	)
 	topic(root, "Other commands",

@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"casebook/format"
 	"casebook/internal/jobs"
 	"casebook/internal/output"
 	"casebook/internal/project"
@@ -47,8 +45,9 @@ func (l projectLocation) checkOutput(path string) error {
 }
 
 func (a *app) projectCommand() *cobra.Command {
-	return group("project", "Import, export, back up and restore a workbench's project",
-		a.projectImportCommand(), a.projectExportCommand(), a.projectBackupCommand(), a.projectRestoreCommand())
+	return group("project", "Add to, export, back up and move a study's database",
+		a.projectImportCommand(), a.projectAddCommand(), a.projectListCommand(), a.projectRemoveCommand(), a.projectExportCommand(),
+		a.projectBackupCommand(), a.projectRestoreCommand(), a.projectMoveCommand())
 }
 
 func (a *app) projectImportCommand() *cobra.Command {
@@ -63,45 +62,6 @@ func (a *app) projectImportCommand() *cobra.Command {
 			progress.done()
 			a.say("%s added, %d already there, %d with annotations", count(imported.Added, "note"), imported.Known, imported.Annotated)
 			return err
-		})
-	}
-	return cmd
-}
-
-func (a *app) projectExportCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use: "export [-o OUT]", Short: "Write a project's annotated notes, or a form's answers", Args: cobra.NoArgs,
-		Example: `  casebook project export --project study -o gold.jsonl
-  casebook project export --project study --set annotations -o everyone.jsonl
-  casebook project export --project study --form admission -o answers.csv`,
-	}
-	location, flags, out, set := projectFlag(cmd), cmd.Flags(), &destination{app: a, use: format.DocumentsOut}, string(project.GoldSet)
-	flags.StringVarP(&out.path, "output", "o", "", "`FILE` to write (default standard output)")
-	flags.StringVar(&out.to, "to", "", "`FORMAT` of the output, if its name does not say")
-	suggest(cmd, "to", slices.Compact(slices.Sorted(slices.Values(slices.Concat(format.DocumentsOut.Names(), format.AnswersOut.Names()))))...)
-	var sets []string
-	for _, set := range project.Sets {
-		sets = append(sets, string(set))
-	}
-	choiceFlag(cmd, &set, "set", "which notes to write", sets...)
-	formID := flags.String("form", "", "write the reviewed answers of the form with this `ID`")
-	unreviewed := flags.Bool("unreviewed", false, "with --form, also write the answers that nobody has reviewed")
-	cmd.MarkFlagsMutuallyExclusive("set", "form")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		ctx := cmd.Context()
-		if err := location.checkOutput(out.path); err != nil {
-			return err
-		}
-		return location.with(ctx, false, func(store *project.Store) error {
-			if *formID == "" {
-				return out.writeDocuments(a.warnIfEmpty(store.Export(ctx, project.CommandLine, project.Set(set)),
-					"the set "+set+" has no notes yet; --set best takes finished notes that are not adjudicated, and --set notes all notes"))
-			}
-			form, err := store.FormByID(ctx, *formID)
-			if out.use = format.AnswersOut; err != nil {
-				return err
-			}
-			return out.writeSheets(form.Definition, store.Sheets(ctx, project.User{Name: project.CommandLine, Role: project.Lead}, form, *unreviewed))
 		})
 	}
 	return cmd
@@ -137,6 +97,25 @@ func (a *app) projectRestoreCommand() *cobra.Command {
 			}
 		}
 		return errors.Join(project.Restore(cmd.Context(), location.resolved(), backup), backup.Close())
+	}
+	return cmd
+}
+
+func (a *app) projectMoveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "move URL|DIR", Short: "Move a project to an empty PostgreSQL database, or to a new folder", Args: cobra.ExactArgs(1),
+		Long:    "Copy a project, whole or not at all, to an empty PostgreSQL database or a new folder. Stop its server and workers first.",
+		Example: `  casebook project move postgres://casebook@db/study --project study`,
+	}
+	location := projectFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return location.with(cmd.Context(), false, func(store *project.Store) error {
+			err := store.MoveTo(cmd.Context(), args[0])
+			if err == nil {
+				a.say("moved, without sessions, API tokens and the list of jobs; the old project is unchanged, so use only the new one from now on")
+			}
+			return err
+		})
 	}
 	return cmd
 }

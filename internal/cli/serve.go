@@ -12,10 +12,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -30,6 +28,8 @@ type serveFlags struct {
 	listen, publicURL, certificate, key string
 	demo                                bool
 	sso                                 web.SSOOptions
+	metrics                             string
+	work                                jobs.Options
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -50,11 +50,17 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&f.sso.ClientID, "oidc-client", "", "client `ID` at that provider")
 	flags.StringVar(&f.sso.Claim, "oidc-claim", "email", "`CLAIM` by which accounts are linked to the provider's")
 	flags.BoolVar(&f.demo, "demo", false, "open an example study, which is thrown away afterwards unless --project names an empty one")
+	flags.StringVar(&f.metrics, "metrics", "off", "`ADDR` for /healthz and /metrics, such as "+monitorAddress)
+	crew := a.crewFlags(cmd).withLanguageModel(cmd).withEncoder(cmd)
+	flags.Lookup("workers").Usage = "steps of jobs to do at once; 0 leaves them all to casebook worker"
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	cmd.MarkFlagsRequiredTogether("oidc-issuer", "oidc-client")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		signal.Reset(os.Interrupt, syscall.SIGTERM) // Main would end the process at once
-		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+		var err error
+		if f.work, err = crew.options(cmd.Context(), !f.demo); err != nil {
+			return err
+		}
+		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
 		f.sso.ClientSecret = os.Getenv("CASEBOOK_OIDC_SECRET")
 		listener, address, err := f.open()
@@ -113,12 +119,17 @@ func (f *serveFlags) open() (net.Listener, *url.URL, error) {
 }
 
 func (a *app) serve(ctx context.Context, store *project.Store, listener net.Listener, address *url.URL, f *serveFlags) (err error) {
-	logs := slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: slog.LevelWarn})
-	queue, err := jobs.New(store, jobs.Options{Logger: slog.New(logs)})
+	logs := f.work.Logger.Handler()
+	queue, err := jobs.New(store, f.work)
 	if err != nil {
 		return err
 	}
-	workbench, err := web.New(ctx, store, queue, web.Options{PublicURL: address, SSO: f.sso, Logger: slog.New(logs)})
+	stopMonitor, err := a.monitor(queue, f.metrics)
+	if err != nil {
+		return err
+	}
+	defer stopMonitor()
+	workbench, err := web.New(ctx, store, queue, web.Options{PublicURL: address, SSO: f.sso, Logger: f.work.Logger})
 	if err != nil {
 		return err
 	}
@@ -130,9 +141,10 @@ func (a *app) serve(ctx context.Context, store *project.Store, listener net.List
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 		defer cancel()
 		// What outlasts the grace is rolled back, and nobody was told that it is saved.
-		if stopped := errors.Join(server.Shutdown(grace), queue.Stop(grace)); !errors.Is(stopped, context.DeadlineExceeded) {
+		if stopped := server.Shutdown(grace); !errors.Is(stopped, context.DeadlineExceeded) {
 			err = errors.Join(err, stopped)
 		}
+		err = errors.Join(err, stopWorking(ctx, queue))
 	}()
 	if err := a.invite(ctx, store, queue, workbench, f.demo); err != nil {
 		return err

@@ -45,7 +45,7 @@ func (q *Queue) build(ctx context.Context, s *step) error {
 	}
 	built, err := invalid(formgen.Build(parallel.Values(project.Documents(texts)), formgen.Options{
 		Analyzer: analyzer, Groups: s.Settings.Groups, Revisions: revisions, Seed: s.Settings.Seed,
-		NoteFailed: func(err error) { s.setAside = append(s.setAside, err) },
+		NoteFailed: func(err error) { s.setAside = append(s.setAside, project.Aside{Err: err}) },
 	}))
 	if err != nil {
 		return err

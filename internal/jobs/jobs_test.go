@@ -24,7 +24,7 @@ func must[T any](value T, err error) func(testing.TB) T { return projecttest.Mus
 // countKind is a job of six steps that each leave a line in the history.
 func countKind(before func(context.Context, int64) error) kind {
 	return kind{
-		plan: func(context.Context, *project.JobSettings) ([][]int64, error) {
+		plan: func(context.Context, *project.Job) ([][]int64, error) {
 			return [][]int64{{1}, {2}, {3}, {4}, {5}, {6}}, nil
 		},
 		work: func(ctx context.Context, s *step) error {
@@ -36,7 +36,7 @@ func countKind(before func(context.Context, int64) error) kind {
 
 // counting starts a worker that knows that kind too.
 func counting(t *testing.T, location string, before func(context.Context, int64) error) *Queue {
-	q := must(New(projecttest.Open(t, location), Options{Workers: 2, Lease: 2 * time.Second}))(t)
+	q := must(New(projecttest.Open(t, location), Options{Workers: 2, Lease: time.Minute}))(t)
 	q.kinds["count"] = countKind(before)
 	check(t, q.Start(t.Context()))
 	t.Cleanup(func() { check(t, q.Stop(context.WithoutCancel(t.Context()))) })
@@ -62,7 +62,7 @@ func TestAJobIsRetriedFailsAndResumes(t *testing.T) {
 		t.Parallel()
 		var flaky, broken atomic.Int64
 		q := counting(t, place(), func(_ context.Context, note int64) error {
-			if note == 2 && flaky.Add(1) == 1 || note == 5 && broken.Add(1) <= maxTries {
+			if note == 2 && flaky.Add(1) == 1 || note == 5 && broken.Add(1) <= maxErrors {
 				return errors.New("the disk is full")
 			}
 			return nil
@@ -110,9 +110,7 @@ func TestAnotherWorkerTakesOverFromOneThatFallsSilent(t *testing.T) {
 	projecttest.Each(t, func(t *testing.T, place func() string) {
 		t.Parallel()
 		location, stuck, wake := place(), make(chan struct{}, 6), make(chan struct{})
-		silent := must(New(projecttest.Open(t, location), Options{Workers: 1, Lease: time.Hour}))(t)
-		// Its signs of life are a day old, as those of a dead worker come to be.
-		silent.store.Now = func() time.Time { return time.Now().Add(-24 * time.Hour) }
+		silent := must(New(projecttest.Open(t, location), Options{Workers: 1, Lease: 24 * time.Hour}))(t) // so long that it shows no sign of life
 		healthy := must(New(projecttest.Open(t, location), Options{Lease: time.Second}))(t)
 		for q, before := range map[*Queue]func(){silent: func() { stuck <- struct{}{}; <-wake }, healthy: func() {}} {
 			q.kinds["count"] = countKind(func(context.Context, int64) error { before(); return nil })
@@ -153,9 +151,7 @@ func TestRetrainingNeverSuggestsOnANoteThatItLearntFrom(t *testing.T) {
 		settings := must(q.store.Settings(ctx))(t)
 		settings.RetrainEvery = 8
 		check(t, q.store.SaveSettings(ctx, "lead", settings))
-		for len(must(q.store.Jobs(ctx, Train))(t)) == 0 {
-			time.Sleep(20 * time.Millisecond)
-		}
+		check(t, q.retrainIfDue(ctx))
 		must(q.Wait(ctx, 1))(t)
 		must(q.Wait(ctx, 2))(t)
 		for _, layer := range must(q.store.Assignments(ctx, ben))(t) {
@@ -178,7 +174,7 @@ func TestFillingSetsABadNoteAside(t *testing.T) {
 		job := must(q.Wait(ctx, must(q.Add(ctx, "lead", Fill, project.JobSettings{Form: form, By: ByPatient}))(t)))(t)
 		sheets := must(parallel.Collect(q.store.Sheets(ctx, project.User{Name: "lead", Role: project.Lead}, must(q.store.Form(ctx, form, 0))(t), true)))(t)
 		if job.SetAside != 2 || len(sheets) != 2 || sheets[0].ID != "p1" || sheets[0].Answers[0].Evidence[0].Doc != "c" || sheets[1].Error == "" {
-			t.Errorf("got %+v, %q and %+v", job, must(q.store.SetAside(ctx, job.Number))(t), sheets)
+			t.Errorf("got %+v, %q and %+v", job, must(q.store.SetAside(ctx, job.Number, 10))(t), sheets)
 		}
 		if _, err := q.Add(ctx, "lead", Fill, project.JobSettings{Form: form, By: ByNote}); err == nil {
 			t.Error("the form was filled by note as well as by patient")

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,7 @@ import (
 	"casebook/extract"
 	"casebook/internal/project"
 	"casebook/lang"
+	"casebook/ner"
 	"casebook/vocab"
 )
 
@@ -63,6 +65,30 @@ func loadVocabulary(tables map[string]string, files []project.File[VocabularyInf
 		return nil
 	})
 	return v, err
+}
+
+// AddModel stores a tagger's file if it can be read, and returns its number.
+func (l *Library) AddModel(ctx context.Context, who, name string, body []byte) (number int64, err error) {
+	model, err := ner.Unmarshal(body)
+	if err != nil {
+		return 0, project.Invalidf("%s: %w", name, err)
+	}
+	err = l.store.Update(ctx, who, func(tx *project.Tx) error {
+		number, err = tx.AddFile(project.ModelFile, name, model.Info, body)
+		return err
+	})
+	return number, err
+}
+
+// ModelFile describes a stored model without loading it.
+func (l *Library) ModelFile(ctx context.Context, number int64) (project.File[ner.Info], error) {
+	files, err := project.Files[ner.Info](ctx, l.store, project.ModelFile)
+	for _, file := range files {
+		if file.Number == number {
+			return file, nil
+		}
+	}
+	return project.File[ner.Info]{}, cmp.Or(err, project.Invalidf("there is no model %d", number))
 }
 
 // Pack is the files of a language pack, by name.

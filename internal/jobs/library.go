@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"casebook/deid"
 	"casebook/extract"
 	"casebook/fill"
+	"casebook/format/visit"
 	"casebook/internal/parallel"
 	"casebook/internal/project"
 	"casebook/ner"
@@ -24,30 +26,39 @@ import (
 // so that a worker on another machine needs nothing but the database.
 type Library struct {
 	store      *project.Store
-	analyzer   latest[*extract.Analyzer]
-	model      latest[*ner.Model]
-	annotator  latest[*preannotate.Annotator]
-	formFiller latest[*fill.Filler]
+	analyzer   recent[*extract.Analyzer]
+	model      recent[*ner.Model]
+	annotator  recent[*preannotate.Annotator]
+	formFiller recent[*fill.Filler]
+	searcher   recent[*deid.Deidentifier]
+	form       recent[project.StoredForm]
+	visits     recent[*visit.Table]
 }
 
-// latest keeps the last thing made, since steps that follow each other need the same.
-type latest[T any] struct {
-	mutex sync.Mutex
-	key   string
-	value T
+// recent keeps the last two things made, since steps that follow each other need the same, and two jobs may overlap.
+type recent[T any] struct {
+	mutex  sync.Mutex
+	keys   [2]string
+	values [2]T
 }
 
-func (l *latest[T]) get(key string, build func() (T, error)) (T, error) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if l.key != key {
+func (r *recent[T]) get(key string, build func() (T, error)) (T, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.keys[0] == key {
+		return r.values[0], nil
+	}
+	if r.keys[1] != key {
+		r.keys[1], r.values[1] = "", *new(T) // before the build, which may need its memory
 		value, err := build()
 		if err != nil {
 			return value, err
 		}
-		l.key, l.value = key, value
+		r.keys[1], r.values[1] = key, value
 	}
-	return l.value, nil
+	slices.Reverse(r.keys[:])
+	slices.Reverse(r.values[:])
+	return r.values[0], nil
 }
 
 // NewLibrary returns the stages of a project.
@@ -79,7 +90,7 @@ func (l *Library) tagger(ctx context.Context, number int64) (*ner.Model, error) 
 		} else if err != nil {
 			return nil, err
 		}
-		return ner.Unmarshal(body)
+		return invalid(ner.Unmarshal(body))
 	})
 }
 
@@ -117,24 +128,46 @@ func invalid[T any](value T, err error) (T, error) {
 	return value, err
 }
 
-// Filler fills a form. The filler of a stored form, which has a number, is kept for the next call.
+// Filler fills a form with the built-in engine.
 func (l *Library) Filler(ctx context.Context, form project.StoredForm, modelNumber int64, event string) (*fill.Filler, error) {
+	return l.filler(ctx, form, modelNumber, fill.Options{Study: fill.Study{Event: event}})
+}
+
+// filler keeps the filler of a stored form, which has a number, for the next call, unless it is tied to one step's calls to a language model.
+func (l *Library) filler(ctx context.Context, form project.StoredForm, modelNumber int64, options fill.Options) (*fill.Filler, error) {
 	analyzer, errAnalyzer := l.Analyzer(ctx)
 	model, errModel := l.tagger(ctx, modelNumber)
 	if err := errors.Join(errAnalyzer, errModel); err != nil {
 		return nil, err
 	}
-	build := func() (*fill.Filler, error) {
-		options := fill.Options{Analyzer: analyzer, Study: fill.Study{Event: event}}
-		if model != nil {
-			options.Tag = model.Tag
-		}
-		return invalid(fill.New(form.Definition, options))
+	if options.Analyzer, options.Engine = analyzer, cmp.Or(options.Engine, fill.BuiltIn); model != nil {
+		options.Tag = model.Tag
 	}
-	if form.Number == 0 {
+	build := func() (*fill.Filler, error) { return invalid(fill.New(form.Definition, options)) }
+	if form.Number == 0 || options.Engine.UsesModel() {
 		return build()
 	}
-	return l.formFiller.get(fmt.Sprintf("%d %d %d %p %s", form.Number, form.Version, modelNumber, analyzer, event), build)
+	return l.formFiller.get(fmt.Sprintf("%d %d %d %p %s %s", form.Number, form.Version, modelNumber, analyzer, options.Engine, options.Study.Event), build)
+}
+
+// jobForm returns the form of a job as it was when the job began.
+func (l *Library) jobForm(ctx context.Context, settings project.JobSettings) (project.StoredForm, error) {
+	return l.form.get(fmt.Sprint(settings.Form, settings.Version), func() (project.StoredForm, error) {
+		return l.store.Form(ctx, settings.Form, settings.Version)
+	})
+}
+
+// deidentifier searches for identifiers, and makes its pseudonyms under the project's key.
+func (l *Library) deidentifier(ctx context.Context, mode deid.Mode, modelNumber int64) (*deid.Deidentifier, error) {
+	key, errKey := l.store.Key(ctx)
+	analyzer, errAnalyzer := l.Analyzer(ctx)
+	model, errModel := l.tagger(ctx, modelNumber)
+	if err := errors.Join(errKey, errAnalyzer, errModel); err != nil {
+		return nil, err
+	}
+	return l.searcher.get(fmt.Sprintf("%s %d %p", mode, modelNumber, analyzer), func() (*deid.Deidentifier, error) {
+		return invalid(deid.New(deid.Options{Mode: mode, Key: []byte(key), Analyzer: analyzer, Model: model}))
+	})
 }
 
 // Redactor replaces checked identifiers with placeholders, and ids with pseudonyms under the project's key.

@@ -4,8 +4,11 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -15,28 +18,39 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"casebook/encoder"
 	"casebook/internal/project"
+	"casebook/llm"
 )
 
-// The queues. Work that cannot be cut up has its own, so that it never holds up the rest.
+// The queues that every worker serves. Work that cannot be cut up has its own, so that it never holds up the rest.
 const (
 	chunkQueue = "chunks"
 	wholeQueue = "whole"
 )
 
-const (
-	maxTries     = 4
-	chunkTimeout = 10 * time.Minute
-	wholeTimeout = 6 * time.Hour
-)
+// queueFor names the queue of the work that needs a model, which only the workers that offer it serve.
+func queueFor(use, model string) string {
+	sum := sha256.Sum256([]byte(model))
+	return fmt.Sprintf("%s-%x", use, sum[:8])
+}
 
 // Options configure a [Queue]. The zero value suits a server.
 type Options struct {
-	// Workers is how many steps run at once; zero is one for each core.
+	// Workers is how many steps run at once; zero is one for each core, and less is none.
 	Workers int
 	// Lease is how long a worker may show no sign of life before another takes its step; zero is 20 seconds.
-	Lease  time.Duration
-	Logger *slog.Logger
+	Lease time.Duration
+	// LLM, if set, is a connected client with which this process fills forms. Jobs know only its model's name.
+	LLM *llm.Client
+	// Remote says that the client may send text to another machine.
+	Remote bool
+	// Impatient fails a job whose language model's server is down, where otherwise the worker waits for it.
+	Impatient bool
+	// Encoder, if set, is what this process fine-tunes. It keeps its checkpoints in the folder Checkpoints.
+	Encoder     *encoder.Model
+	Checkpoints string
+	Logger      *slog.Logger
 }
 
 // Queue starts, watches and, once [Queue.Start] is called, works on jobs.
@@ -46,103 +60,54 @@ type Queue struct {
 	river   *river.Client[*sql.Tx]
 	options Options
 	kinds   map[string]kind
-	// watching is closed when the search for abandoned steps has ended.
-	watching chan struct{}
-	stop     context.CancelFunc
+	crew
 }
 
 // kind is one sort of job.
 type kind struct {
-	// plan checks the settings, may complete them, and returns the notes of each step. Nil is one step for the whole job.
-	plan func(context.Context, *project.JobSettings) ([][]int64, error)
+	// plan checks a job, may complete its settings and choose its queue, and returns the notes of each step. Nil is one step for the whole job.
+	plan func(context.Context, *project.Job) ([][]int64, error)
 	work func(context.Context, *step) error
+	// discard, if set, records in place of results that a note or patient could not be done.
+	discard func(ctx context.Context, s *step, notes []project.Note, cause error) error
 }
 
 // The kinds of job.
 const (
-	Sample      = "sample"
+	Sample = "sample"
+	// Identify marks identifiers for a person to check, and Deidentify replaces them unchecked.
 	Identify    = "identify"
+	Deidentify  = "deid"
 	Preannotate = "preannotate"
+	Tag         = "tag"
 	Train       = "train"
 	Build       = "build"
 	Fill        = "fill"
 )
 
+// IsWhole reports whether a kind of job is one step, whose progress counts hundredths and not notes.
+func IsWhole(kind string) bool { return kind == Sample || kind == Train || kind == Build }
+
 // New returns a queue that is not working yet.
 func New(store *project.Store, options Options) (*Queue, error) {
-	if options.Workers == 0 {
-		options.Workers = runtime.GOMAXPROCS(0)
-	}
-	if options.Lease == 0 {
-		options.Lease = 20 * time.Second
-	}
-	if options.Logger == nil {
-		options.Logger = slog.New(slog.DiscardHandler)
-	}
+	options.Workers = max(cmp.Or(options.Workers, runtime.GOMAXPROCS(0)), 0)
+	options.Lease = cmp.Or(options.Lease, 20*time.Second)
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
 	q := &Queue{Library: NewLibrary(store), store: store, options: options}
 	q.kinds = map[string]kind{
-		Sample:      {q.planSample, q.sample},
-		Identify:    {q.planIdentify, q.identify},
-		Preannotate: {q.planPreannotate, q.preannotate},
-		Train:       {q.planLearning, q.train},
-		Build:       {q.planLearning, q.build},
-		Fill:        {q.planFill, q.fill},
+		Sample:      {plan: q.planSample, work: q.sample},
+		Identify:    {plan: q.planIdentify, work: q.identify},
+		Deidentify:  {q.planDeidentify, q.deidentify, discardFrom(project.DeidentifiedSet)},
+		Preannotate: {plan: q.planPreannotate, work: q.preannotate},
+		Tag:         {q.planTag, q.tag, discardFrom(project.TaggedSet)},
+		Train:       {plan: q.planTraining, work: q.train},
+		Build:       {plan: q.planLearning, work: q.build},
+		Fill:        {q.planFill, q.fill, q.discardFilled},
 	}
-	workers := river.NewWorkers()
-	river.AddWorker(workers, &worker{queue: q})
+	q.prepareCrew()
 	var err error
-	q.river, err = river.NewClient(store.Queue(), &river.Config{
-		Workers: workers,
-		Queues:  map[string]river.QueueConfig{chunkQueue: {MaxWorkers: options.Workers}, wholeQueue: {MaxWorkers: 1}},
-		// Tries are counted on the step, where those that end with a worker's death count too.
-		MaxAttempts: 100,
-		JobTimeout:  chunkTimeout,
-		// River's rescue only tidies up: reviveAbandoned has long since queued the step again.
-		RescueStuckJobsAfter: chunkTimeout + time.Minute,
-		PollOnly:             true,
-		FetchCooldown:        5 * time.Millisecond,
-		FetchPollInterval:    200 * time.Millisecond,
-		Logger:               options.Logger,
-	})
+	q.river, err = river.NewClient(store.Queue(), &river.Config{MaxAttempts: riverAttempts, Logger: slog.New(slog.DiscardHandler)})
 	return q, err
-}
-
-// Start works on jobs in the background until [Queue.Stop].
-func (q *Queue) Start(ctx context.Context) error {
-	if err := q.river.Start(context.WithoutCancel(ctx)); err != nil {
-		return err
-	}
-	ctx, q.stop = context.WithCancel(context.WithoutCancel(ctx))
-	q.watching = make(chan struct{})
-	go func() {
-		defer close(q.watching)
-		every(ctx, q.options.Lease/4, func() {
-			if err := errors.Join(q.reviveAbandoned(ctx), q.retrainIfDue(ctx)); err != nil && ctx.Err() == nil {
-				q.options.Logger.Error("watch jobs", "error", err)
-			}
-		})
-	}()
-	return nil
-}
-
-// Stop interrupts the steps under way, which will be done again, and waits for them.
-func (q *Queue) Stop(ctx context.Context) error {
-	q.stop()
-	<-q.watching
-	return q.river.StopAndCancel(ctx)
-}
-
-func every(ctx context.Context, interval time.Duration, do func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			do()
-		}
-	}
 }
 
 // Add starts a job and returns its number.
@@ -151,54 +116,66 @@ func (q *Queue) Add(ctx context.Context, who, kindName string, settings project.
 	if !known {
 		return 0, project.Invalidf("unknown kind of job %q", kindName)
 	}
-	steps, err := kind.plan(ctx, &settings)
+	if kindName != Fill {
+		settings.Form, settings.By = 0, ""
+	}
+	job := project.Job{Kind: kindName, Settings: settings, Who: who}
+	steps, err := kind.plan(ctx, &job)
 	if err != nil {
 		return 0, err
 	}
 	err = q.store.Update(ctx, who, func(tx *project.Tx) error {
-		number, err = q.add(ctx, tx, kindName, settings, steps)
+		number, err = q.add(ctx, tx, job, steps)
 		return err
 	})
 	return number, err
 }
 
-func (q *Queue) add(ctx context.Context, tx *project.Tx, kindName string, settings project.JobSettings, steps [][]int64) (int64, error) {
-	total := len(slices.Concat(steps...))
-	if steps == nil {
-		steps, total = [][]int64{nil}, 100
+func (q *Queue) add(ctx context.Context, tx *project.Tx, job project.Job, steps [][]int64) (_ int64, err error) {
+	queue := chunkQueue
+	if job.Total = int64(len(slices.Concat(steps...))); steps == nil {
+		steps, job.Total, queue = [][]int64{nil}, 100, wholeQueue
 	}
-	number, err := tx.AddJob(kindName, settings, steps, total)
-	if err == nil && kindName == Fill {
-		err = tx.SetUnit(settings.Form, settings.By)
+	job.Queue = cmp.Or(job.Queue, queue)
+	if job.Number, err = tx.AddJob(job, steps); err == nil && job.Kind == Fill {
+		err = tx.SetUnit(job.Settings.Form, job.Settings.By)
 	}
 	if err != nil {
 		return 0, err
 	}
-	return number, q.enqueueOpen(ctx, tx, number, kindName)
+	return job.Number, q.enqueueOpen(ctx, tx, job)
 }
 
-func (q *Queue) enqueueOpen(ctx context.Context, tx *project.Tx, job int64, kindName string) error {
-	steps, err := tx.OpenSteps(job)
-	queue := chunkQueue
-	if IsWhole(kindName) {
-		queue = wholeQueue
-	}
-	for i := 0; err == nil && i < len(steps); i++ {
-		err = q.enqueue(ctx, tx, steps[i], queue)
-	}
-	return err
-}
-
-// IsWhole reports whether a kind of job is one step, whose progress counts hundredths and not notes.
-func IsWhole(kind string) bool { return kind == Sample || kind == Train || kind == Build }
-
-func (q *Queue) enqueue(ctx context.Context, tx *project.Tx, step project.Step, queue string) error {
-	inserted, err := q.river.InsertTx(context.WithoutCancel(ctx), tx.SQL, stepArgs{step.Job, step.Number}, &river.InsertOpts{Queue: queue})
+func (q *Queue) enqueueOpen(ctx context.Context, tx *project.Tx, job project.Job) error {
+	steps, err := tx.OpenSteps(job.Number)
 	if err != nil {
 		return err
 	}
-	step.Ticket = inserted.Job.ID
-	return tx.GiveTicket(step)
+	return q.enqueue(ctx, tx, job.Queue, inTurn, steps...)
+}
+
+// River's priorities. A step that is tried again does not wait for the rest of its job.
+const atOnce, inTurn = 1, 2
+
+// enqueue gives steps new tickets.
+func (q *Queue) enqueue(ctx context.Context, tx *project.Tx, queue string, priority int, steps ...project.Step) error {
+	for batch := range slices.Chunk(steps, 500) {
+		entries := make([]river.InsertManyParams, len(batch))
+		for i, step := range batch {
+			entries[i] = river.InsertManyParams{Args: stepArgs{step.Job, step.Number}, InsertOpts: &river.InsertOpts{Queue: queue, Priority: priority}}
+		}
+		inserted, err := q.river.InsertManyTx(context.WithoutCancel(ctx), tx.SQL, entries)
+		for i := 0; err == nil && i < len(inserted); i++ {
+			var args stepArgs
+			if err = json.Unmarshal(inserted[i].Job.EncodedArgs, &args); err == nil {
+				err = tx.GiveTicket(args.ticket(inserted[i].Job.ID))
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Cancel stops a job. What its finished steps wrote stays, and nothing more is written.
@@ -223,20 +200,48 @@ func (q *Queue) Resume(ctx context.Context, who string, number int64) error {
 		if err := tx.RestartJob(job); err != nil {
 			return err
 		}
-		return q.enqueueOpen(ctx, tx, number, job.Kind)
+		return q.enqueueOpen(ctx, tx, job)
 	})
+}
+
+// Retry starts a job like an earlier one, over the notes that it set aside.
+func (q *Queue) Retry(ctx context.Context, who string, number int64) (int64, error) {
+	job, err := q.store.Job(ctx, number)
+	if err != nil {
+		return 0, err
+	} else if job.SetAside == 0 || IsWhole(job.Kind) {
+		return 0, project.Invalidf("job %d has set no notes aside that could be done by themselves", number)
+	}
+	job.Settings.Retry = number
+	return q.Add(ctx, who, job.Kind, job.Settings)
 }
 
 // Wait returns when a job has ended, with an error unless it is done.
 func (q *Queue) Wait(ctx context.Context, number int64) (project.Job, error) {
-	for {
-		job, err := q.store.Job(ctx, number)
+	return q.Watch(ctx, number, func(project.Job) error { return nil })
+}
+
+// Watch is [Queue.Wait], and shows the job to see a few times a second while it runs. It outlasts an outage of the database.
+func (q *Queue) Watch(ctx context.Context, number int64, see func(project.Job) error) (job project.Job, err error) {
+	for pause := 10 * time.Millisecond; ; pause = min(pause*5/4, 250*time.Millisecond) {
+		err = q.outlasting(ctx, func() error {
+			now, err := q.store.Job(ctx, number)
+			if err != nil {
+				return err
+			} else if job = now; job.State != project.Running {
+				return nil
+			}
+			return see(job)
+		})
 		switch {
 		case err != nil || job.State == project.Done:
 			return job, err
-		case job.State != project.Running:
-			return job, fmt.Errorf("%s job %d %s: %s", job.Kind, number, job.State, job.Failure)
+		case job.State == project.Cancelled:
+			return job, fmt.Errorf("%s job %d was cancelled", job.Kind, number)
+		case job.State == project.Failed:
+			return job, fmt.Errorf("%s job %d failed: %s", job.Kind, number, job.Failure)
+		case !sleep(ctx, pause):
+			return job, ctx.Err()
 		}
-		time.Sleep(25 * time.Millisecond)
 	}
 }

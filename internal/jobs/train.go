@@ -14,7 +14,8 @@ import (
 // automatic stands in the history for the retraining that the lead has turned on.
 const automatic = "(retraining)"
 
-func (q *Queue) planLearning(ctx context.Context, settings *project.JobSettings) ([][]int64, error) {
+func (q *Queue) planLearning(ctx context.Context, job *project.Job) ([][]int64, error) {
+	settings := job.Settings
 	counts, err := q.store.Counts(ctx)
 	switch {
 	case err != nil:
@@ -38,11 +39,22 @@ func (q *Queue) corpus(ctx context.Context, settings project.JobSettings) ([]pro
 }
 
 func (q *Queue) train(ctx context.Context, s *step) error {
-	texts, err := q.corpus(ctx, s.Settings)
+	analyzer, err := q.Analyzer(ctx)
 	if err != nil {
 		return err
 	}
-	model, err := invalid(ner.Train(ctx, project.Documents(texts), ner.Options{Seed: s.Settings.Seed, Progress: func(done, total int) {
+	linear := &ner.Linear{Epochs: s.Settings.Epochs, Packs: analyzer.Packs, Vocabulary: analyzer.Vocab}
+	var texts []project.Text
+	var learner ner.Learner = linear
+	if s.Settings.Encoder != "" {
+		texts, learner, err = q.fineTuning(ctx, s, linear)
+	} else {
+		texts, err = q.corpus(ctx, s.Settings)
+	}
+	if err != nil {
+		return err
+	}
+	model, err := invalid(ner.Train(ctx, project.Documents(texts), ner.Options{Learner: learner, Seed: s.Settings.Seed, Progress: func(done, total int) {
 		s.hundredths.Store(int64(99 * done / max(total, 1)))
 	}}))
 	if err != nil {
@@ -65,8 +77,11 @@ func (q *Queue) train(ctx context.Context, s *step) error {
 		if err == nil {
 			err = tx.KeepLatest(project.ModelFile, automatic, 3)
 		}
-		if err == nil && s.Settings.Suggest {
-			_, err = q.add(ctx, tx, Preannotate, project.JobSettings{Model: number}, cut(chosen, false))
+		if err == nil && s.Settings.Encoder != "" {
+			err = tx.KeepLatest(project.LessonFile, lessonName, 0)
+		}
+		if err == nil && s.Settings.Suggest && len(chosen) > 0 {
+			_, err = q.add(ctx, tx, project.Job{Kind: Preannotate, Settings: project.JobSettings{Model: number}}, cut(chosen, false, hasEncoder(model.Info)))
 		}
 		if errors.Is(err, project.ErrBusy) {
 			return nil // the model is worth keeping, and the next one will suggest

@@ -18,7 +18,7 @@ import (
 // tables are those of a backup, each after the ones that it refers to. Sessions, tokens
 // and jobs stay behind, and the search index is built again.
 var tables = []string{"settings", "users", "history", "notes", "texts", "suggestions", "layers", "bases", "edits",
-	"files", "trained_on", "forms", "form_versions", "checks", "records"}
+	"files", "file_parts", "outputs", "trained_on", "forms", "form_versions", "checks", "records"}
 
 // A backup is gzipped JSON lines: a heading, then for each table a heading and its rows as arrays, then an end.
 type heading struct {

@@ -67,8 +67,8 @@ func (s *Store) DrawCheck(ctx context.Context, who string, form int64, patients 
 		if err != nil {
 			return err
 		}
-		if err := tx.exec(`INSERT INTO records (form, blind_check, id, event, instance, patient, notes, waiting, hidden)
-			SELECT form, CAST($1 AS BIGINT), id, event, instance, patient, notes, 1, cells FROM records WHERE number IN `+among(drawn)+` ORDER BY number`, number); err != nil {
+		if err := tx.exec(`INSERT INTO records (form, blind_check, id, event, instance, patient, place, notes, waiting, hidden)
+			SELECT form, CAST($1 AS BIGINT), id, event, instance, patient, place, notes, 1, cells FROM records WHERE number IN `+among(drawn)+` ORDER BY number`, number); err != nil {
 			return err
 		}
 		return tx.Log("draw blind check", Detail{"check": number, "form": form, "patients": patients, "seed": seed, "abstractor": user.Name})

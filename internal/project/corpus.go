@@ -73,10 +73,15 @@ const (
 	ChosenSet Set = "chosen"
 	// NoteSet has the notes as they were uploaded, without marks.
 	NoteSet Set = "notes"
+	// SuggestedSet has the uploaded notes with their suggestions.
+	SuggestedSet Set = "suggested"
+	// DeidentifiedSet and TaggedSet have what the jobs of those kinds made of the uploaded notes. No person has checked them.
+	DeidentifiedSet Set = "deidentified"
+	TaggedSet       Set = "tagged"
 )
 
 // Sets lists them all.
-var Sets = []Set{GoldSet, BestSet, AnnotationSet, ChosenSet, NoteSet}
+var Sets = []Set{GoldSet, BestSet, AnnotationSet, ChosenSet, NoteSet, SuggestedSet, DeidentifiedSet, TaggedSet}
 
 // ParseSet checks a set's name.
 func ParseSet(name string) (Set, error) {
@@ -115,6 +120,8 @@ func (s *Store) Corpus(ctx context.Context, set Set) iter.Seq2[Text, error] {
 				scope, mark = annotated, q.unmerged
 			case ChosenSet:
 				scope, mark = Chosen, q.suggested
+			case SuggestedSet, DeidentifiedSet, TaggedSet:
+				return q.outputs(set, yield)
 			}
 			for t, err := range q.eachText(scope) {
 				if err == nil {

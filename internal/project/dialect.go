@@ -29,7 +29,11 @@ type dialect struct {
 	lock string
 	// resume makes a table's numbering go on after restored rows.
 	resume string
-	queue  func(*sql.DB) riverdriver.Driver[*sql.Tx]
+	// clock is the database's own time in milliseconds, on which machines agree whatever theirs say.
+	clock string
+	// impatient ends a transaction whose client has vanished, so that its locks hold nobody up.
+	impatient string
+	queue     func(*sql.DB) riverdriver.Driver[*sql.Tx]
 }
 
 var sqlite = dialect{
@@ -37,6 +41,7 @@ var sqlite = dialect{
 	serial: "INTEGER PRIMARY KEY AUTOINCREMENT", bytes: "BLOB",
 	indexWords: `INSERT INTO words (rowid, terms) VALUES ($1, $2)`,
 	matchWords: `words.words MATCH $1`, prefix: "*", and: " ",
+	clock: `CAST(unixepoch('subsec') * 1000 AS INTEGER)`,
 	queue: func(db *sql.DB) riverdriver.Driver[*sql.Tx] { return riversqlite.New(db) },
 }
 
@@ -46,9 +51,11 @@ var postgres = dialect{
 	snapshotLevel: sql.LevelRepeatableRead,
 	indexWords:    `INSERT INTO words (rowid, terms) VALUES ($1, array_to_tsvector(string_to_array($2, ' ')))`,
 	matchWords:    `terms @@ CAST(CAST($1 AS TEXT) AS tsquery)`, prefix: ":*", and: " & ",
-	lock:   `SELECT pg_advisory_xact_lock(hashtext(current_schema()), hashtext($1))`,
-	resume: `SELECT setval(pg_get_serial_sequence('%[1]s', 'number'), max(number)) FROM %[1]s`,
-	queue:  func(db *sql.DB) riverdriver.Driver[*sql.Tx] { return riverdatabasesql.New(db) },
+	lock:      `SELECT pg_advisory_xact_lock(hashtext(current_schema()), hashtext($1))`,
+	resume:    `SELECT setval(pg_get_serial_sequence('%[1]s', 'number'), max(number)) FROM %[1]s`,
+	clock:     `CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)`,
+	impatient: `SET LOCAL idle_in_transaction_session_timeout = '60s'`,
+	queue:     func(db *sql.DB) riverdriver.Driver[*sql.Tx] { return riverdatabasesql.New(db) },
 }
 
 // Queue returns the job queue's driver, which shares the store's transactions.

@@ -15,7 +15,12 @@ const (
 	VocabularyFile FileKind = "vocabulary"
 	PackFile       FileKind = "language pack"
 	DatasetFile    FileKind = "dataset"
+	VisitsFile     FileKind = "table of visits"
+	// LessonFile holds the notes of a training that is under way, so that it resumes with the same ones.
+	LessonFile FileKind = "training set"
 )
+
+const partSize = 8 << 20
 
 // File describes a stored file. Info is whatever its kind records.
 type File[Info any] struct {
@@ -28,8 +33,11 @@ type File[Info any] struct {
 
 // AddFile stores a file, which never changes, and returns its number.
 func (tx *Tx) AddFile(kind FileKind, name string, info any, body []byte) (int64, error) {
-	number, err := tx.number(`INSERT INTO files (kind, name, created, info, body) VALUES ($1, $2, $3, $4, $5) RETURNING number`,
-		kind, printable(name), tx.store.now(), asJSON{info}, body)
+	number, err := tx.number(`INSERT INTO files (kind, name, created, info, size) VALUES ($1, $2, $3, $4, $5) RETURNING number`,
+		kind, printable(name), tx.store.now(), asJSON{info}, len(body))
+	for start := 0; err == nil && start < len(body); start += partSize {
+		err = tx.exec(`INSERT INTO file_parts (file, part, body) VALUES ($1, $2, $3)`, number, start/partSize, body[start:min(start+partSize, len(body))])
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -56,12 +64,20 @@ func (tx *Tx) KeepLatest(kind FileKind, name string, keep int) error {
 func Files[Info any](ctx context.Context, s *Store, kind FileKind) ([]File[Info], error) {
 	return all(s.read(ctx), func(f *File[Info]) []any {
 		return []any{&f.Number, &f.Name, asTime{&f.Created}, &f.Size, asJSON{&f.Info}}
-	}, `SELECT number, name, created, length(body), info FROM files WHERE kind = $1 ORDER BY number DESC`, kind)
+	}, `SELECT number, name, created, size, info FROM files WHERE kind = $1 ORDER BY number DESC`, kind)
 }
 
 // FileBody returns a file's content.
 func (s *Store) FileBody(ctx context.Context, kind FileKind, number int64) ([]byte, error) {
-	return one(s.read(ctx), itself[[]byte], `SELECT body FROM files WHERE kind = $1 AND number = $2`, kind, number)
+	q := s.read(ctx)
+	size, err := q.number(`SELECT size FROM files WHERE kind = $1 AND number = $2`, kind, number)
+	body := make([]byte, 0, size)
+	for err == nil && int64(len(body)) < size {
+		var part []byte
+		part, err = one(q, itself[[]byte], `SELECT body FROM file_parts WHERE file = $1 AND part = $2`, number, len(body)/partSize)
+		body = append(body, part...)
+	}
+	return body, err
 }
 
 // TrainedOn records the notes that a model learnt from.

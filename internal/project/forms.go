@@ -14,7 +14,7 @@ type StoredForm struct {
 	ID      string `json:"id"`
 	Title   string `json:"title,omitempty"`
 	Version int64  `json:"version"`
-	// Unit is "note" or "patient", once the form has been filled.
+	// Unit is "note", "patient" or "visit", once the form has been filled.
 	Unit       string         `json:"unit,omitempty"`
 	Definition *casebook.Form `json:"-"`
 }
@@ -79,7 +79,7 @@ func (s *Store) Forms(ctx context.Context) ([]StoredForm, error) {
 	return all(s.read(ctx), formFields, `SELECT number, id, title, version, unit FROM forms ORDER BY number`)
 }
 
-// SetUnit records whether a form is filled for each note or each patient, which cannot change once it has records.
+// SetUnit records whether a form is filled for each note, patient or visit, which cannot change once it has records.
 func (tx *Tx) SetUnit(form int64, unit string) error {
 	err := tx.change(`UPDATE forms SET unit = $2 WHERE number = $1 AND (unit = $2 OR NOT EXISTS (SELECT 1 FROM records WHERE form = $1))`, form, unit)
 	if errors.Is(err, ErrNotFound) {

@@ -21,9 +21,16 @@ const (
 type JobSettings struct {
 	Form       int64  `json:"form,omitzero" doc:"fill: the form's number"`
 	Version    int64  `json:"version,omitzero" readOnly:"true" doc:"fill: the form's version when the job began"`
-	By         string `json:"by,omitempty" enum:"note,patient" doc:"fill: one form for each note (the default) or patient"`
+	By         string `json:"by,omitempty" enum:"note,patient,visit" doc:"fill: one form for each note (the default), patient or visit"`
+	Visits     int64  `json:"visits,omitzero" doc:"fill: the number of a table of visits (default the form's latest)"`
+	Engine     string `json:"engine,omitempty" enum:"builtin,baseline,llm,hybrid,paper" doc:"fill: what fills the form"`
+	LLM        string `json:"llm,omitempty" maxLength:"500" doc:"fill: the name, never the address, of a language model that a worker offers (default the only one)"`
+	Encoder    string `json:"encoder,omitempty" maxLength:"500" doc:"train: the name of an encoder that a worker offers to fine-tune"`
+	Epochs     int    `json:"epochs,omitzero" minimum:"0" maximum:"1000" doc:"train: passes over the notes (default by their size)"`
+	Surrogates bool   `json:"surrogates,omitzero" doc:"deid: invented names and shifted dates instead of placeholders"`
+	Retry      int64  `json:"retry,omitzero" readOnly:"true" doc:"the job whose notes that were set aside are the only ones to do"`
 	Event      string `json:"event,omitempty" doc:"fill: the event of a longitudinal study that the records belong to"`
-	Model      int64  `json:"model,omitzero" doc:"preannotate, fill: the number of a trained model"`
+	Model      int64  `json:"model,omitzero" doc:"deid, tag, preannotate, fill: the number of a trained model"`
 	All        bool   `json:"all,omitzero" doc:"preannotate: every uploaded note, not only the chosen"`
 	Words      int    `json:"words,omitzero" doc:"sample: its size"`
 	PerPatient int    `json:"per_patient,omitzero" doc:"sample: the most notes of one patient"`
@@ -38,21 +45,25 @@ type Job struct {
 	Number   int64       `json:"number"`
 	Kind     string      `json:"kind"`
 	Settings JobSettings `json:"settings"`
-	Who      string      `json:"who"`
-	State    JobState    `json:"state"`
+	// Queue says which workers can do it.
+	Queue string   `json:"queue"`
+	Who   string   `json:"who"`
+	State JobState `json:"state"`
 	// Total and Done count notes or, for a job of one step, hundredths.
 	Total int64 `json:"total"`
 	Done  int64 `json:"done"`
 	// SetAside counts the notes that failed by themselves.
-	SetAside int64     `json:"set_aside"`
-	Failure  string    `json:"failure,omitempty"`
-	Created  time.Time `json:"created"`
+	SetAside int64 `json:"set_aside"`
+	// Skipped counts the notes that the job had no use for: those in no visit's window, or that its model learnt from.
+	Skipped int64     `json:"skipped,omitzero"`
+	Failure string    `json:"failure,omitempty"`
+	Created time.Time `json:"created"`
 }
 
-const jobQuery = `SELECT number, kind, settings, who, state, total, done, failed, failure, created FROM jobs `
+const jobQuery = `SELECT number, kind, settings, queue, who, state, total, done, failed, skipped, failure, created FROM jobs `
 
 func jobFields(j *Job) []any {
-	return []any{&j.Number, &j.Kind, asJSON{&j.Settings}, &j.Who, &j.State, &j.Total, &j.Done, &j.SetAside, &j.Failure, asTime{&j.Created}}
+	return []any{&j.Number, &j.Kind, asJSON{&j.Settings}, &j.Queue, &j.Who, &j.State, &j.Total, &j.Done, &j.SetAside, &j.Skipped, &j.Failure, asTime{&j.Created}}
 }
 
 // Job finds a job.
@@ -65,31 +76,28 @@ func (s *Store) Jobs(ctx context.Context, kind string) ([]Job, error) {
 	return all(s.read(ctx), jobFields, jobQuery+`WHERE $1 IN (kind, '') ORDER BY number DESC LIMIT $2`, kind, PageSize)
 }
 
-// SetAside names the first notes that a job could not process, and why.
-func (s *Store) SetAside(ctx context.Context, job int64) ([]string, error) {
-	return all(s.read(ctx), itself[string], `SELECT message FROM set_aside WHERE job = $1 ORDER BY message LIMIT 1000`, job)
+// SetAside names the notes that a job could not process, and why, up to a limit.
+func (s *Store) SetAside(ctx context.Context, job, limit int64) ([]string, error) {
+	return all(s.read(ctx), itself[string], `SELECT message FROM set_aside WHERE job = $1 ORDER BY note, message LIMIT $2`, job, limit)
 }
-
-// Step names a part of a job, together with the queue entry that may work on it.
-type Step struct{ Job, Number, Ticket int64 }
 
 // ErrBusy means that the same work is under way.
 var ErrBusy = Invalidf("a job of this kind is still running; wait for it or cancel it")
 
-// AddJob stores a job with the notes of each of its steps.
-func (tx *Tx) AddJob(kind string, settings JobSettings, steps [][]int64, total int) (int64, error) {
-	if err := tx.checkIdle(kind, settings.Form); err != nil {
+// AddJob stores a job of the given kind, settings, queue and total, with the notes of each of its steps.
+func (tx *Tx) AddJob(job Job, steps [][]int64) (int64, error) {
+	if err := tx.checkIdle(job.Kind, job.Settings.Form); err != nil {
 		return 0, err
 	}
-	job, err := tx.number(`INSERT INTO jobs (kind, settings, who, state, total, pending, created) VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING number`,
-		kind, asJSON{settings}, tx.who, Running, total, len(steps), tx.store.now())
-	for i := 0; err == nil && i < len(steps); i++ {
-		err = tx.exec(`INSERT INTO steps (job, number, notes) VALUES ($1, $2, $3)`, job, i, asJSON{steps[i]})
+	number, err := tx.number(`INSERT INTO jobs (kind, settings, queue, who, state, total, pending, created) VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING number`,
+		job.Kind, asJSON{job.Settings}, job.Queue, tx.who, Running, job.Total, len(steps), tx.store.now())
+	if err == nil {
+		_, err = tx.addSteps(number, 0, steps, 0)
 	}
 	if err != nil {
 		return 0, err
 	}
-	return job, tx.Log("start "+kind, Detail{"job": job, "settings": settings})
+	return number, tx.Log("start "+job.Kind, Detail{"job": number, "settings": job.Settings})
 }
 
 // checkIdle keeps two jobs from racing to write the same results.
@@ -100,7 +108,7 @@ func (tx *Tx) checkIdle(kind string, form int64) error {
 	running, err := all(tx.session, jobFields, jobQuery+`WHERE state = $1 AND kind = $2`, Running, kind)
 	for _, job := range running {
 		if job.Settings.Form == form {
-			return ErrBusy
+			return Invalidf("job %d: %w", job.Number, ErrBusy)
 		}
 	}
 	return err
@@ -126,73 +134,10 @@ func (tx *Tx) RestartJob(job Job) error {
 	} else if err != nil {
 		return err
 	}
-	if err := tx.exec(`UPDATE steps SET tries = 0 WHERE job = $1 AND NOT done`, job.Number); err != nil {
+	if err := tx.exec(`UPDATE steps SET errors = 0, crashes = 0 WHERE job = $1 AND NOT done`, job.Number); err != nil {
 		return err
 	}
 	return tx.Log("resume job", Detail{"job": job.Number})
-}
-
-// OpenSteps lists the steps of a job that are not done.
-func (tx *Tx) OpenSteps(job int64) ([]Step, error) {
-	return all(tx.session, func(s *Step) []any { return []any{&s.Job, &s.Number, &s.Ticket} },
-		`SELECT job, number, ticket FROM steps WHERE job = $1 AND NOT done ORDER BY number`, job)
-}
-
-// GiveTicket makes step.Ticket the only queue entry whose work on the step counts.
-func (tx *Tx) GiveTicket(step Step) error {
-	return tx.exec(`UPDATE steps SET ticket = $3, beat = 0 WHERE job = $1 AND number = $2`, step.Job, step.Number, step.Ticket)
-}
-
-// wanted holds while a ticket's work is still needed. The methods that use it give ErrNotFound otherwise.
-const wanted = `job = $1 AND number = $2 AND ticket = $3 AND NOT done AND EXISTS (SELECT 1 FROM jobs WHERE jobs.number = $1 AND state = 'running')`
-
-// Claimed is a step that a worker has begun.
-type Claimed struct {
-	Notes []int64
-	// Tries counts this one, and those that ended with their worker's death.
-	Tries int
-}
-
-// Claim begins a step.
-func (tx *Tx) Claim(step Step) (Claimed, error) {
-	return one(tx.session, func(c *Claimed) []any { return []any{asJSON{&c.Notes}, &c.Tries} },
-		`UPDATE steps SET beat = $4, tries = tries + 1 WHERE `+wanted+` RETURNING notes, tries`, step.Job, step.Number, step.Ticket, tx.store.now())
-}
-
-// Unclaim takes back a try that ended because its worker was asked to stop.
-func (tx *Tx) Unclaim(step Step) error {
-	return tx.exec(`UPDATE steps SET tries = tries - 1 WHERE `+wanted, step.Job, step.Number, step.Ticket)
-}
-
-// Beat shows that a step's worker is alive. A job of one step can tell how many hundredths are done.
-func (tx *Tx) Beat(step Step, hundredths int64) error {
-	err := tx.change(`UPDATE steps SET beat = $4 WHERE `+wanted, step.Job, step.Number, step.Ticket, tx.store.now())
-	if err != nil || hundredths == 0 {
-		return err
-	}
-	return tx.exec(`UPDATE jobs SET done = $2 WHERE number = $1`, step.Job, hundredths)
-}
-
-// Abandon takes a step from a worker that has shown no sign of life since a time.
-func (tx *Tx) Abandon(step Step, since time.Time) error {
-	return tx.change(`UPDATE steps SET ticket = 0 WHERE `+wanted+` AND beat < $4`, step.Job, step.Number, step.Ticket, since.UnixMilli())
-}
-
-// CompleteStep succeeds at most once for a step, so results written in the same transaction are written once.
-func (tx *Tx) CompleteStep(step Step) error {
-	return tx.change(`UPDATE steps SET done = TRUE WHERE `+wanted, step.Job, step.Number, step.Ticket)
-}
-
-// CountStep adds a completed step to its job's progress. Call it last: it locks the job's row.
-func (tx *Tx) CountStep(step Step, notes int, setAside []error) error {
-	for _, failure := range setAside {
-		if err := tx.exec(`INSERT INTO set_aside (job, message) VALUES ($1, $2)`, step.Job, printable(failure.Error())); err != nil {
-			return err
-		}
-	}
-	return tx.change(`UPDATE jobs SET failed = failed + $3, pending = pending - 1,
-		done = CASE WHEN pending = 1 THEN total ELSE done + $2 END, state = CASE WHEN pending = 1 THEN 'done' ELSE state END
-		WHERE number = $1 AND state = 'running'`, step.Job, notes, len(setAside))
 }
 
 // FinishedSince counts the annotations and adjudications that were finished after a time.

@@ -35,18 +35,21 @@ type Text struct {
 
 const (
 	noteColumns = `notes.number, notes.id, lang, notes.patient, date, notes.words, COALESCE(source, 0), deidentified, chosen`
-	textQuery   = `SELECT ` + noteColumns + `, meta, ext, body FROM notes JOIN texts ON note = notes.number `
+	textColumns = noteColumns + `, meta, ext, texts.body`
+	textQuery   = `SELECT ` + textColumns + ` FROM notes JOIN texts ON note = notes.number `
 )
 
 func noteFields(n *Note) []any {
 	return []any{&n.Number, &n.ID, &n.Lang, &n.Patient, &n.Date, &n.Words, &n.Source, &n.Deidentified, &n.Chosen}
 }
 
+func textFields(t *Text) []any {
+	t.Doc = &casebook.Document{}
+	return append(noteFields(&t.Note), asJSON{&t.Doc.Meta}, asJSON{&t.Doc.Ext}, &t.Doc.Text)
+}
+
 func (q session) texts(clauses string, args ...any) ([]Text, error) {
-	texts, err := all(q, func(t *Text) []any {
-		t.Doc = &casebook.Document{}
-		return append(noteFields(&t.Note), asJSON{&t.Doc.Meta}, asJSON{&t.Doc.Ext}, &t.Doc.Text)
-	}, textQuery+clauses, args...)
+	texts, err := all(q, textFields, textQuery+clauses, args...)
 	for _, t := range texts {
 		t.Doc.ID, t.Doc.Lang = t.ID, t.Lang
 	}
@@ -92,11 +95,22 @@ const (
 	Chosen   Scope = "chosen"
 	// Identifiable notes are chosen, and not de-identified yet.
 	Identifiable Scope = "chosen AND NOT deidentified"
-	// WithIdentifiable adds to those the other notes of their patients.
-	WithIdentifiable Scope = "(" + Identifiable + " OR source IS NULL AND patient IN (SELECT patient FROM notes WHERE patient <> '' AND " + Identifiable + "))"
 	// Unchosen notes are uploaded, and neither they nor a copy is chosen.
 	Unchosen Scope = "source IS NULL AND NOT chosen AND NOT EXISTS (SELECT 1 FROM notes c WHERE c.source = notes.number AND c.chosen)"
 )
+
+// Numbered is the scope of some notes.
+func Numbered(numbers []int64) Scope { return Scope("number IN " + among(numbers)) }
+
+// SetAsideBy is the scope of the notes that a job set aside.
+func SetAsideBy(job int64) Scope {
+	return Scope(fmt.Sprintf("number IN (SELECT note FROM set_aside WHERE job = %d)", job))
+}
+
+// WithPatients adds to a scope the other uploaded notes of its patients.
+func (s Scope) WithPatients() Scope {
+	return "(" + s + " OR source IS NULL AND patient IN (SELECT patient FROM notes WHERE patient <> '' AND " + s + "))"
+}
 
 // Notes lists a scope without its texts.
 func (s *Store) Notes(ctx context.Context, scope Scope) ([]Note, error) {
@@ -109,8 +123,8 @@ func (s *Store) EachText(ctx context.Context, scope Scope) iter.Seq2[Text, error
 }
 
 func (q session) eachText(scope Scope) iter.Seq2[Text, error] {
-	return paged(func(t Text) int64 { return t.Number }, func(after int64) ([]Text, error) {
-		return q.texts(`WHERE `+string(scope)+` AND notes.number > $1 ORDER BY notes.number LIMIT 200`, after)
+	return paged(func(last Text) ([]Text, error) {
+		return q.texts(`WHERE `+string(scope)+` AND notes.number > $1 ORDER BY notes.number LIMIT 200`, last.Number)
 	})
 }
 

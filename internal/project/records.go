@@ -26,16 +26,17 @@ type Record struct {
 	Waiting   int             `json:"waiting"`
 	Certainty float64         `json:"certainty"`
 	Cells     map[string]Cell `json:"cells"`
+	place     int64
 }
 
 const (
-	recordColumns = `number, form, blind_check, id, event, instance, patient, notes, failure, version, waiting, certainty, cells`
+	recordColumns = `number, form, blind_check, id, event, instance, patient, notes, failure, version, waiting, certainty, cells, place`
 	recordQuery   = `SELECT ` + recordColumns + ` FROM records `
 )
 
 func recordFields(r *Record) []any {
 	return []any{&r.Number, &r.Form, &r.Check, &r.ID, &r.Event, &r.Instance, &r.Patient, asJSON{&r.Notes},
-		&r.Failure, &r.Version, &r.Waiting, &r.Certainty, asJSON{&r.Cells}}
+		&r.Failure, &r.Version, &r.Waiting, &r.Certainty, asJSON{&r.Cells}, &r.place}
 }
 
 // lockRecord returns a record that nobody else can change until the transaction ends.
@@ -168,14 +169,14 @@ func (s *Store) Record(ctx context.Context, user User, number int64) (Record, er
 	return record, nil
 }
 
-// Records returns a page of a form's records in the order of filling or, if waiting is set, of
+// Records returns a page of a form's records in the order of their notes or, if waiting is set, of
 // those that need a person, the least certain first. The history records what was shown.
 func (s *Store) Records(ctx context.Context, user User, form int64, waiting bool, skip int) ([]Record, error) {
 	q := s.read(ctx)
 	if err := q.unblinded(user, form); err != nil {
 		return nil, err
 	}
-	order := "ORDER BY number"
+	order := "ORDER BY place, number"
 	if waiting {
 		order = "AND waiting > 0 ORDER BY certainty, number"
 	}
@@ -199,7 +200,8 @@ func (s *Store) NextRecord(ctx context.Context, form, check, except int64) (int6
 }
 
 func (q session) eachRecord(form, check int64) iter.Seq2[Record, error] {
-	return paged(func(r Record) int64 { return r.Number }, func(after int64) ([]Record, error) {
-		return all(q, recordFields, recordQuery+`WHERE form = $1 AND blind_check = $2 AND number > $3 ORDER BY number LIMIT 200`, form, check, after)
+	return paged(func(last Record) ([]Record, error) {
+		return all(q, recordFields, recordQuery+`WHERE form = $1 AND blind_check = $2 AND (place, number) > ($3, $4) ORDER BY place, number LIMIT 200`,
+			form, check, last.place, last.Number)
 	})
 }

@@ -3,6 +3,8 @@ package project
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"casebook"
 	"casebook/format"
@@ -18,7 +20,7 @@ type Result struct {
 // ResultOf converts a sheet that was filled from the given notes.
 func ResultOf(form StoredForm, sheet *casebook.Sheet, notes []int64) Result {
 	filled := format.FilledInCodePoints(sheet)
-	record := Record{ID: filled.ID, Event: filled.Event, Instance: filled.Instance, Patient: filled.Patient,
+	record := Record{place: slices.Min(notes), ID: filled.ID, Event: filled.Event, Instance: filled.Instance, Patient: filled.Patient,
 		Notes: notes, Failure: printable(filled.Error), Cells: map[string]Cell{}}
 	for _, answer := range filled.Answers {
 		record.Cells[answer.Item] = Cell{ID: answer.Item, Version: 1, FormVersion: form.Version, Machine: &answer}
@@ -37,9 +39,9 @@ func ResultOf(form StoredForm, sheet *casebook.Sheet, notes []int64) Result {
 // SaveResult stores a result. It never overwrites a decision, but reopens one that the result contradicts.
 func (tx *Tx) SaveResult(result Result) error {
 	form, fresh := result.form, result.record
-	err := tx.change(`INSERT INTO records (form, id, event, instance, patient, notes, failure, version, waiting, certainty, cells)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10) ON CONFLICT DO NOTHING`,
-		form.Number, fresh.ID, fresh.Event, fresh.Instance, fresh.Patient, asJSON{fresh.Notes}, fresh.Failure, fresh.Waiting, fresh.Certainty, result.encoded)
+	err := tx.change(`INSERT INTO records (form, id, event, instance, patient, notes, failure, version, waiting, certainty, cells, place)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, 1, $8, $9, $10, $11) ON CONFLICT DO NOTHING`,
+		form.Number, fresh.ID, fresh.Event, fresh.Instance, fresh.Patient, asJSON{fresh.Notes}, fresh.Failure, fresh.Waiting, fresh.Certainty, result.encoded, fresh.place)
 	if !errors.Is(err, ErrNotFound) {
 		return err
 	}
@@ -67,5 +69,75 @@ func (tx *Tx) SaveResult(result Result) error {
 			return err
 		}
 	}
+	return tx.putRecord(&record, form.Definition)
+}
+
+// Lines are all the results of one note or patient.
+type Lines struct {
+	// Place is the lowest number among the notes.
+	Place   int64
+	Results []Result
+}
+
+// SaveLines stores results, and retires the earlier records of the same notes or patients that are
+// no longer among them, such as a row whose observation is gone. inScope says which events were filled.
+func (tx *Tx) SaveLines(form StoredForm, units []Lines, inScope func(event string) bool) error {
+	type key struct {
+		id, event string
+		instance  int
+	}
+	var places []int64
+	fresh := map[key]bool{}
+	for _, unit := range units {
+		// What could not be read says nothing of what is gone.
+		if !slices.ContainsFunc(unit.Results, func(r Result) bool { return r.record.Failure != "" }) {
+			places = append(places, unit.Place)
+		}
+		for _, result := range unit.Results {
+			fresh[key{result.record.ID, result.record.Event, result.record.Instance}] = true
+		}
+	}
+	earlier, err := all(tx.session, func(r *Record) []any { return []any{&r.Number, &r.ID, &r.Event, &r.Instance} },
+		`SELECT number, id, event, instance FROM records WHERE form = $1 AND blind_check = 0 AND place > 0 AND place IN `+among(places), form.Number)
+	for _, r := range earlier {
+		if err == nil && inScope(r.Event) && !fresh[key{r.ID, r.Event, r.Instance}] {
+			err = tx.retire(form, r.Number)
+		}
+	}
+	for _, unit := range units {
+		for _, result := range unit.Results {
+			if result.record.place = unit.Place; err == nil {
+				err = tx.SaveResult(result)
+			}
+		}
+	}
+	return err
+}
+
+// retire deletes a record that no person has decided in. In any other, the engine's answers go and the decisions are reopened.
+func (tx *Tx) retire(form StoredForm, number int64) error {
+	record, err := tx.lockRecord(number)
+	if err != nil {
+		return err
+	}
+	decided, changed := false, false
+	for _, id := range slices.Sorted(maps.Keys(record.Cells)) {
+		cell := record.Cells[id]
+		if decided = decided || cell.Decision != nil; cell.Machine == nil && cell.Withheld == nil {
+			continue
+		}
+		change := Change{Item: id, From: valuesOf(cell.Machine), How: "refilled", Why: "the notes no longer give this row or visit"}
+		if err := tx.log(changeAnswer, 0, number, change); err != nil {
+			return err
+		}
+		cell.Machine, cell.Withheld, cell.Reopened, cell.Version = nil, nil, cell.Decision != nil, record.Version+1
+		record.Cells[id], changed = cell, true
+	}
+	if !decided {
+		return tx.exec(`DELETE FROM records WHERE number = $1`, number)
+	} else if !changed {
+		return nil
+	}
+	record.Version++
 	return tx.putRecord(&record, form.Definition)
 }

@@ -83,11 +83,11 @@ func all[T any](q session, into fields[T], query string, args ...any) ([]T, erro
 	return values, rows.Err()
 }
 
-// paged streams what page returns for each number of the last row before, until that is nothing.
-func paged[T any](number func(T) int64, page func(after int64) ([]T, error)) iter.Seq2[T, error] {
+// paged streams what page returns for the last row before, at first a zero one, until that is nothing.
+func paged[T any](page func(last T) ([]T, error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		for after := int64(0); ; {
-			values, err := page(after)
+		for last := *new(T); ; {
+			values, err := page(last)
 			if err != nil {
 				var none T
 				yield(none, err)
@@ -95,8 +95,8 @@ func paged[T any](number func(T) int64, page func(after int64) ([]T, error)) ite
 			if err != nil || len(values) == 0 {
 				return
 			}
-			for _, value := range values {
-				if after = number(value); !yield(value, nil) {
+			for _, last = range values {
+				if !yield(last, nil) {
 					return
 				}
 			}

@@ -34,6 +34,12 @@ var (
 // Invalid is a request that cannot be carried out. Its message is for the person who made it.
 type Invalid struct{ error }
 
+// Is lets callers recognise the causes that this package names, such as [ErrBusy], and no others.
+func (i Invalid) Is(target error) bool {
+	_, named := target.(Invalid) //nolint:errorlint // the target itself
+	return named && errors.Is(i.error, target)
+}
+
 // Invalidf makes an [Invalid].
 func Invalidf(format string, args ...any) error { return Invalid{fmt.Errorf(format, args...)} }
 

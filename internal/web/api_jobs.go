@@ -9,7 +9,7 @@ import (
 
 // NewJob asks for long work.
 type NewJob struct {
-	Kind     string              `json:"kind" enum:"sample,identify,preannotate,train,build,fill"`
+	Kind     string              `json:"kind" enum:"sample,identify,deid,preannotate,tag,train,build,fill"`
 	Settings project.JobSettings `json:"settings,omitzero"`
 }
 
@@ -50,6 +50,21 @@ func (s *Server) addJobAPI() {
 	}
 	operation(s, "POST /jobs/{number}/cancel", reviewing, "Cancel a job. What its finished steps wrote stays.", steer(s.queue.Cancel))
 	operation(s, "POST /jobs/{number}/resume", reviewing, "Resume a job. Does the steps that a failed or cancelled job has left.", steer(s.queue.Resume))
+
+	operation(s, "POST /jobs/{number}/retry", reviewing, "Retry a job. Starts another over just the notes that it set aside.", func(ctx context.Context, in *numbered) (Job, error) {
+		if _, err := s.job(ctx, in.Number); err != nil {
+			return Job{}, err
+		}
+		number, err := s.queue.Retry(ctx, userOf(ctx).Name, in.Number)
+		if err != nil {
+			return Job{}, err
+		}
+		return s.job(ctx, number)
+	})
+
+	operation(s, "GET /workers", reviewing, "List the workers that are alive, with the models that they offer", func(ctx context.Context, _ *struct{}) ([]project.Worker, error) {
+		return s.store.Workers(ctx)
+	})
 
 	operation(s, "GET /models", reviewing, "List models", func(ctx context.Context, _ *struct{}) ([]Model, error) {
 		files, err := project.Files[ner.Info](ctx, s.store, project.ModelFile)

@@ -66,6 +66,7 @@ func (s *Server) cohortPage(r *request) error {
 	g.put("Records")(records, err)
 	g.put("Tally")(s.store.Tally(ctx, form.Number))
 	g.put("Models")(project.Files[ner.Info](ctx, s.store, project.ModelFile))
+	g.put("Offers")(s.queue.Offers(ctx))
 	shown := false
 	g.put("Jobs")(s.shownJobs(ctx, r.user, jobs.Fill, func(_ int, job project.Job) bool {
 		latest := !shown && job.Settings.Form == form.Number

@@ -2,16 +2,22 @@ package web
 
 import (
 	"context"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"casebook/internal/jobs"
 	"casebook/internal/project"
+	"casebook/ner"
 )
 
 // Job is a job with the notes that it set aside.
 type Job struct {
 	project.Job
-	Problems []string `json:"problems,omitempty" doc:"Which notes were set aside, and why"`
+	Problems []string `json:"problems,omitempty" doc:"Which notes were set aside, and why: the first 1,000"`
 }
+
+const mostProblems = 1000
 
 // mayRun lets reviewers fill forms, and leaves all other jobs to the leads.
 func mayRun(user project.User, kind string) bool {
@@ -24,7 +30,7 @@ func (s *Server) shownJobs(ctx context.Context, user project.User, kind string, 
 	for i := 0; err == nil && i < len(latest); i++ {
 		if job := (Job{Job: latest[i]}); mayRun(user, job.Kind) && (keep == nil || keep(i, job.Job)) {
 			if job.SetAside > 0 {
-				job.Problems, err = s.store.SetAside(ctx, job.Number)
+				job.Problems, err = s.store.SetAside(ctx, job.Number, mostProblems)
 			}
 			shown = append(shown, job)
 		}
@@ -36,7 +42,7 @@ func (s *Server) job(ctx context.Context, number int64) (job Job, err error) {
 	if job.Job, err = s.store.Job(ctx, number); err != nil || !mayRun(userOf(ctx), job.Kind) {
 		return Job{}, firstOf(err, project.ErrNotFound)
 	}
-	job.Problems, err = s.store.SetAside(ctx, number)
+	job.Problems, err = s.store.SetAside(ctx, number, mostProblems)
 	return job, err
 }
 
@@ -57,11 +63,34 @@ func (s *Server) addJob(ctx context.Context, kind string, settings project.JobSe
 func (s *Server) jobsPage(r *request) error {
 	g := gather()
 	g.put("Jobs")(s.shownJobs(r.Context(), r.user, "", nil))
+	g.put("Workers")(s.store.Workers(r.Context()))
+	g.put("Models")(project.Files[ner.Info](r.Context(), s.store, project.ModelFile))
+	g.view["Leads"] = r.user.Role == project.Lead
 	return g.render(r, "jobs", "Jobs")
 }
 
+// startJob takes a form with a file if that is a table of visits.
 func (s *Server) startJob(r *request) error {
-	settings := project.JobSettings{Form: r.integer("form"), By: r.field("by"), Event: r.field("event"), Model: r.integer("model"), Words: int(r.integer("words")),
+	if !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
+		return s.startJobWith(r, 0)
+	}
+	return r.receive(maxFileUpload, func(files upload) error {
+		info := jobs.VisitsInfo{Form: r.integer("form"), Encoding: r.field("encoding"), DateOrder: r.field("date_order")}
+		body, err := os.ReadFile(files.paths[0])
+		if err != nil || r.wrong != nil {
+			return firstOf(err, r.wrong)
+		}
+		visits, err := s.queue.AddVisits(r.Context(), r.user.Name, filepath.Base(files.paths[0]), info, body)
+		if err != nil {
+			return err
+		}
+		return s.startJobWith(r, visits)
+	})
+}
+
+func (s *Server) startJobWith(r *request, visits int64) error {
+	settings := project.JobSettings{Form: r.integer("form"), By: r.field("by"), Event: r.field("event"), Visits: visits, Model: r.integer("model"),
+		Engine: r.field("engine"), LLM: r.field("llm"), Encoder: r.field("encoder"), All: r.flag("all"), Surrogates: r.flag("surrogates"), Words: int(r.integer("words")),
 		PerPatient: int(r.integer("per_patient")), Groups: int(r.integer("groups")), GoldOnly: r.flag("gold_only"), Suggest: r.flag("suggest"), Seed: uint64(r.integer("seed"))}
 	if r.wrong != nil {
 		return r.wrong

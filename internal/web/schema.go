@@ -101,6 +101,7 @@ func (s *Server) removeFile(kind project.FileKind) func(*request) error {
 func (s *Server) modelsPage(r *request) error {
 	g := s.stage(r, jobs.Train)
 	g.put("Models")(project.Files[ner.Info](r.Context(), s.store, project.ModelFile))
+	g.put("Offers")(s.queue.Offers(r.Context()))
 	return g.render(r, "models", "Train")
 }
 

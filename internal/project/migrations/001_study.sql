@@ -112,7 +112,23 @@ CREATE TABLE files (
     name    TEXT NOT NULL,
     created BIGINT NOT NULL,
     info    TEXT NOT NULL,
-    body    {{bytes}} NOT NULL
+    size    BIGINT NOT NULL
+);
+
+-- A file comes in parts, since neither database takes a value of more than 1 GB.
+CREATE TABLE file_parts (
+    file BIGINT NOT NULL REFERENCES files ON DELETE CASCADE,
+    part BIGINT NOT NULL,
+    body {{bytes}} NOT NULL,
+    PRIMARY KEY (file, part)
+);
+
+-- What the latest job of a kind made of a note: a document, as compressed JSON whose offsets are bytes.
+CREATE TABLE outputs (
+    kind TEXT NOT NULL,
+    note BIGINT NOT NULL REFERENCES notes,
+    body {{bytes}} NOT NULL,
+    PRIMARY KEY (kind, note)
 );
 
 CREATE TABLE trained_on (
@@ -146,6 +162,7 @@ CREATE TABLE checks (
 );
 
 -- A filled form. With a blind_check, it is a blank copy that somebody fills unaided.
+-- Its place is the first note of its note or patient, so that the order is the same whichever worker finishes first.
 CREATE TABLE records (
     number      {{serial}},
     form        BIGINT NOT NULL REFERENCES forms,
@@ -154,6 +171,7 @@ CREATE TABLE records (
     event       TEXT NOT NULL,
     instance    BIGINT NOT NULL,
     patient     TEXT NOT NULL,
+    place       BIGINT NOT NULL DEFAULT 0,
     notes       TEXT NOT NULL DEFAULT '[]',
     failure     TEXT NOT NULL DEFAULT '',
     version     BIGINT NOT NULL DEFAULT 0,
@@ -163,37 +181,48 @@ CREATE TABLE records (
     hidden      TEXT NOT NULL DEFAULT '{}',
     UNIQUE (form, blind_check, id, event, instance)
 );
-CREATE INDEX records_order ON records (form, blind_check, number);
+CREATE INDEX records_order ON records (form, blind_check, place, number);
 CREATE INDEX records_waiting ON records (form, blind_check, certainty, number) WHERE waiting > 0;
 
 CREATE TABLE jobs (
     number   {{serial}},
     kind     TEXT NOT NULL,
     settings TEXT NOT NULL,
+    queue    TEXT NOT NULL,
     who      TEXT NOT NULL,
     state    TEXT NOT NULL,
     total    BIGINT NOT NULL,
     done     BIGINT NOT NULL DEFAULT 0,
     failed   BIGINT NOT NULL DEFAULT 0,
+    skipped  BIGINT NOT NULL DEFAULT 0,
     pending  BIGINT NOT NULL,
     failure  TEXT NOT NULL DEFAULT '',
     created  BIGINT NOT NULL
 );
 
 -- The ticket is the one queue entry that may work on the step, and beat its last sign of life.
+-- Errors counts the tries that failed, and crashes those that began and never ended.
 CREATE TABLE steps (
-    job    BIGINT NOT NULL REFERENCES jobs,
-    number BIGINT NOT NULL,
-    ticket BIGINT NOT NULL DEFAULT 0,
-    beat   BIGINT NOT NULL DEFAULT 0,
-    tries  BIGINT NOT NULL DEFAULT 0,
-    done   BOOLEAN NOT NULL DEFAULT FALSE,
-    notes  TEXT NOT NULL,
+    job     BIGINT NOT NULL REFERENCES jobs,
+    number  BIGINT NOT NULL,
+    ticket  BIGINT NOT NULL DEFAULT 0,
+    beat    BIGINT NOT NULL DEFAULT 0,
+    errors  BIGINT NOT NULL DEFAULT 0,
+    crashes BIGINT NOT NULL DEFAULT 0,
+    done    BOOLEAN NOT NULL DEFAULT FALSE,
+    notes   TEXT NOT NULL,
     PRIMARY KEY (job, number)
 );
 
 CREATE TABLE set_aside (
     job     BIGINT NOT NULL REFERENCES jobs,
+    note    BIGINT NOT NULL,
     message TEXT NOT NULL
 );
-CREATE INDEX set_aside_job ON set_aside (job);
+CREATE INDEX set_aside_job ON set_aside (job, note);
+
+CREATE TABLE workers (
+    name        TEXT PRIMARY KEY,
+    alive_until BIGINT NOT NULL,
+    body        TEXT NOT NULL
+);

@@ -48,8 +48,17 @@ async function follow(row) {
     await new Promise((resolve) => setTimeout(resolve, pause));
     const job = await call("GET", url).catch(() => undefined);
     if (job && job.state !== "running") return location.reload();
-    if (job) row.querySelector("progress")?.setAttribute("value", job.done);
+    if (!job) continue;
+    row.querySelector("progress")?.setAttribute("value", job.done);
+    row.querySelector("[data-done]")?.replaceChildren(job.done.toLocaleString("en"));
   }
+}
+
+/** Keeps the list of workers current, from the same page as the server now renders it. */
+async function followWorkers() {
+  const html = document.hidden ? "" : await fetch(location.pathname).then((response) => response.text()).catch(() => "");
+  const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("workers");
+  if (fresh) byId("workers")?.replaceWith(fresh);
 }
 
 document.addEventListener("submit", (event) => {
@@ -70,4 +79,5 @@ for (const page of user ? unsavedPages() : []) {
   if (page !== location.pathname) notify(true, "This computer holds edits that are not saved yet. ", element("a", { href: page }, "Open them to save them."));
 }
 for (const row of document.querySelectorAll("[data-job]")) follow(/** @type {HTMLElement} */ (row));
+if (byId("workers")) setInterval(followWorkers, 5000);
 document.body.dataset.ready = "";
