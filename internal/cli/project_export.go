@@ -65,7 +65,9 @@ func (a *app) projectExportCommand() *cobra.Command {
 			if kind, made := makers[project.Set(set)]; made {
 				a.warnIfUnfinished(ctx, store, kind, 0)
 			}
-			if err := out.writeDocuments(store.Export(ctx, project.CommandLine, project.Set(set))); err != nil || *mapPath == "" {
+			docs := a.warnIfEmpty(store.Export(ctx, project.CommandLine, project.Set(set)),
+				"the set "+set+" has no notes yet; --set best takes finished notes that are not adjudicated, and --set notes all notes")
+			if err := out.writeDocuments(docs); err != nil || *mapPath == "" {
 				return err
 			}
 			return exportPseudonyms(ctx, store, *mapPath)

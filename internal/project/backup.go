@@ -30,7 +30,8 @@ type heading struct {
 
 // Backup writes the whole project as it was at one moment, while work goes on. It restores into either database.
 func (s *Store) Backup(ctx context.Context, who string, w io.Writer) error {
-	if err := s.Log(ctx, who, "back up", nil); err != nil {
+	_, errKey := s.Key(ctx) // made now if there is none, so that every copy gives the same pseudonyms
+	if err := errors.Join(errKey, s.Log(ctx, who, "back up", nil)); err != nil {
 		return err
 	}
 	zipped, _ := gzip.NewWriterLevel(w, gzip.BestSpeed)
