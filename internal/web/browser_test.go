@@ -36,7 +36,8 @@ func browse(t testing.TB, s *server) tab {
 		shareddata.Missing(t, "chromium on the PATH")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.WindowSize(1360, 900),
-		chromedp.StartTimeout(2*patience), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.StartTimeout(2*patience), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("allow-pre-commit-input", true)) // or input that comes before a page's first frame is dropped
 	ctx, cancel := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	t.Cleanup(cancel)
 	return tab{t, ctx, s.origin}.another()
@@ -177,13 +178,30 @@ func rangeOf(text string) string {
 	})()`
 }
 
-// drag selects text with the mouse.
+// drawn waits until a pointer would hit some text of the note, and returns a script for its range.
+// A block of the note can be measured before the browser has drawn it, but it cannot be hit.
+func (b tab) drawn(text string) string {
+	b.t.Helper()
+	b.until(`((r) => document.caretPositionFromPoint(r.left + r.width / 2, r.top + r.height / 2)?.offsetNode.nodeType === Node.TEXT_NODE)(
+		[...` + rangeOf(text) + `.getClientRects()].find((r) => r.width))`)
+	return rangeOf(text)
+}
+
+// drag selects text with the mouse. Like a person, it looks at what it got, and tries again if the page moved under it.
 func (b tab) drag(text string) {
 	b.t.Helper()
-	at := evaluate[[]float64](b, `(getSelection().removeAllRanges(), ((all, a = all[0], z = all.at(-1)) => [a.left + 1, a.top + a.height / 2, z.right - 1, z.top + z.height / 2])([...`+rangeOf(text)+`.getClientRects()].filter((r) => r.width)))`)
-	b.do(chromedp.MouseEvent("mousePressed", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)),
-		chromedp.MouseEvent("mouseMoved", at[2], at[3], chromedp.ButtonLeft),
-		chromedp.MouseEvent("mouseReleased", at[2], at[3], chromedp.ButtonLeft, chromedp.ClickCount(1)))
+	var got string
+	for range 5 {
+		at := evaluate[[]float64](b, `(getSelection().removeAllRanges(), ((all, a = all[0], z = all.at(-1)) => [a.left + 1, a.top + a.height / 2, z.right - 1, z.top + z.height / 2])([...`+b.drawn(text)+`.getClientRects()].filter((r) => r.width)))`)
+		b.do(chromedp.MouseEvent("mousePressed", at[0], at[1], chromedp.ButtonLeft, chromedp.ClickCount(1)),
+			chromedp.MouseEvent("mouseMoved", at[2], at[3], chromedp.ButtonLeft),
+			chromedp.MouseEvent("mouseReleased", at[2], at[3], chromedp.ButtonLeft, chromedp.ClickCount(1)))
+		if got = evaluate[string](b, `getSelection().rangeCount ? String(getSelection().getRangeAt(0)) : ""`); got == text {
+			return
+		}
+		b.t.Logf("dragging over %q selected %q", text, got)
+	}
+	b.t.Fatalf("the mouse cannot select %q", text)
 }
 
 func (b tab) signIn(name string) tab {

@@ -94,6 +94,7 @@ func TestFromUploadToAModelAndAGoldExport(t *testing.T) {
 			}
 			b.drag("peaky")
 			b.keys(map[string]string{"ana": "s", "ben": "s", "cyril": "d"}[name])
+			b.see("“peaky” as")
 		}
 		b.see("All done")
 	}
@@ -153,6 +154,7 @@ func TestFromAREDCapDictionaryToAnImportFile(t *testing.T) {
 	b.submit("Add")
 	b.fill("by", "patient")
 	b.leaving(func() { b.clickAt(`document.querySelector("[action='/jobs'] button")`) })
+	b.until(`!document.querySelector(".job.running")`)
 	b.see("2 records")
 	b.submit("101")
 	b.until(`((r) => r.top > 0 && r.bottom < innerHeight)(document.querySelector(".mark.active").getBoundingClientRect())`)
