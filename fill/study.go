@@ -170,6 +170,6 @@ func (b *branching) lookUp(c *casebook.Condition) (values []string, settled bool
 func (b *branching) hasTwin(id string) bool {
 	own := b.item(id)
 	return slices.ContainsFunc(b.questions[b.positions[id]].twins, func(twin *casebook.Item) bool {
-		return twin.ID != id && (b.asks(twin, b.event) || !b.asks(own, b.event)) && b.isAsked(twin.ID) != untrue
+		return twin.ID != id && (b.asks(twin, b.event) || !b.asks(own, b.event)) && b.Asks(twin.ID) != casebook.Fails
 	})
 }

@@ -35,6 +35,12 @@ func MeasureAccuracy(form *casebook.Form, records []Abstracted, reviewed bool, s
 		}
 		patients[places[record.subject()]] = append(patients[places[record.subject()]], i)
 	}
+	truths, reviews := make([]map[string]Cell, len(records)), make([]map[string]Cell, len(records))
+	for i, record := range records {
+		original := record.Record
+		original.Check, original.Cells = 0, record.Original
+		truths[i], reviews[i] = record.Standing(form), original.Standing(form)
+	}
 	items := Asked(form, "")
 	results := make([]Accuracy, len(items))
 	for i, item := range items {
@@ -44,9 +50,9 @@ func MeasureAccuracy(form *casebook.Form, records []Abstracted, reviewed bool, s
 		}
 		pairs, categories := make([][2]int, len(records)), map[string]int{}
 		for j, record := range records {
-			truth, given := gist(record.Cells[item.ID].Answer()), gist(record.Original[item.ID].Machine)
+			truth, given := gist(truths[j][item.ID].Answer()), gist(record.Original[item.ID].Machine)
 			if reviewed {
-				given = gist(record.Original[item.ID].Answer())
+				given = gist(reviews[j][item.ID].Answer())
 			}
 			for side, value := range []string{truth, given} {
 				if _, known := categories[value]; !known {

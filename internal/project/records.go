@@ -50,10 +50,14 @@ func (r *Record) recount(form *casebook.Form) {
 		return // it waits until its abstractor says that it is complete
 	}
 	r.Waiting, r.Certainty = 0, 1
-	visit := form.Event(r.Event)
+	visit, cells := form.Event(r.Event), r.Cells
+	// The engine's own answers already follow the branching logic.
+	if r.Version > 1 {
+		cells = r.Standing(form)
+	}
 	for i := range form.Items {
 		item := &form.Items[i]
-		if cell := r.Cells[item.ID]; item.Skip != "" || !visit.Asks(item) {
+		if cell := cells[item.ID]; item.Skip != "" || !visit.Asks(item) {
 			continue
 		} else if cell.Waiting() {
 			r.Waiting, r.Certainty = r.Waiting+1, min(r.Certainty, cell.certainty())
@@ -120,6 +124,7 @@ type Review struct {
 	Definition *casebook.Form `json:"definition"`
 	Sources    []Source       `json:"sources"`
 	Writable   bool           `json:"writable"`
+	Branches   Branches       `json:"branches" doc:"The items that the branching logic has closed or opened"`
 }
 
 // OpenRecord returns a record to somebody who may see it, and records that they did.
@@ -140,7 +145,7 @@ func (s *Store) OpenRecord(ctx context.Context, user User, number int64) (*Revie
 		for _, t := range texts {
 			review.Sources = append(review.Sources, Source{t.Note, t.Doc.Text})
 		}
-		review.Definition = form.Definition
+		review.Definition, review.Branches = form.Definition, review.Record.Branches(form.Definition)
 		review.Definition.Items = Asked(form.Definition, review.Event)
 		return err
 	})

@@ -44,8 +44,14 @@ type Change struct {
 
 const changeAnswer = "change answer"
 
+// Decided is the answer to a save of verdicts.
+type Decided struct {
+	Saved[Cell]
+	Branches Branches `json:"branches" doc:"The items that the branching logic has closed or opened"`
+}
+
 // Decide stores verdicts on a record's cells, in the way that [Store.Save] stores marks.
-func (s *Store) Decide(ctx context.Context, user User, number, since int64, changes []CellChange) (saved Saved[Cell], err error) {
+func (s *Store) Decide(ctx context.Context, user User, number, since int64, changes []CellChange) (saved Decided, err error) {
 	err = s.Update(ctx, user.Name, func(tx *Tx) error {
 		record, form, err := tx.writableRecord(user, number)
 		if err != nil {
@@ -77,7 +83,7 @@ func (s *Store) Decide(ctx context.Context, user User, number, since int64, chan
 				return err
 			}
 		}
-		saved.Version, saved.Entries = record.Version, []Cell{}
+		saved.Version, saved.Entries, saved.Branches = record.Version, []Cell{}, record.Branches(form.Definition)
 		for _, item := range form.Definition.Items {
 			if cell, filled := record.Cells[item.ID]; filled && (cell.Version > since || named[item.ID]) {
 				saved.Entries = append(saved.Entries, cell)
@@ -241,8 +247,9 @@ func (tx *Tx) acceptInBulk(user User, number int64, bulk Bulk) (accepted int, er
 		return 0, ErrStale
 	}
 	record.Version++
+	cells := record.Standing(form.Definition)
 	for _, item := range Asked(form.Definition, record.Event) {
-		cell := record.Cells[item.ID]
+		cell := cells[item.ID]
 		if cell.Decision != nil || cell.Machine == nil || cell.Machine.Conflict || cell.Machine.Confidence < bulk.AtLeast ||
 			bulk.Item != "" && bulk.Item != item.ID || checkValues(&item, cell.Machine.Values) != nil {
 			continue

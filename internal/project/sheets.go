@@ -62,11 +62,14 @@ func (r Record) sheet(form *casebook.Form, unreviewed bool) (sheet *casebook.She
 	withhold := func(item, reason string) {
 		sheet.Withheld = append(sheet.Withheld, casebook.Withheld{Item: item, Reason: reason})
 	}
+	cells := r.Standing(form)
 	for _, item := range Asked(form, r.Event) {
-		cell := r.Cells[item.ID]
+		cell := cells[item.ID]
 		answer := cell.Answer()
 		reviewed = reviewed || cell.Decision != nil
 		switch {
+		case answer == nil && r.Cells[item.ID].Answer() != nil:
+			withhold(item.ID, "the form does not ask it, given the other answers")
 		case checkValues(&item, valuesOf(answer)) != nil:
 			withhold(item.ID, "the value does not fit the form's latest version")
 		case cell.Reopened:

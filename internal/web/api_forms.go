@@ -76,7 +76,7 @@ func (s *Server) addFormAPI() {
 	operation(s, "PATCH /records/{number}", reviewing, "Save decisions. "+saveRule, func(ctx context.Context, in *struct {
 		Number int64 `path:"number"`
 		Body   Save[project.CellChange]
-	}) (project.Saved[project.Cell], error) {
+	}) (project.Decided, error) {
 		return s.store.Decide(ctx, userOf(ctx), in.Number, in.Body.Since, in.Body.Changes)
 	})
 

@@ -15,6 +15,7 @@ export class Cells {
   /** @param {Review} review */
   constructor(review) {
     this.stored = new Map(Object.entries(review.cells));
+    this.branches = review.branches;
     this.blind = !!review.check;
   }
 
@@ -43,12 +44,23 @@ export class Cells {
   /** @param {string} id */
   waits(id) {
     const { decision, machine, withheld, reopened } = this.get(id);
-    return !!(reopened || (!decision && (machine || withheld)));
+    return !this.closed(id) && !!(reopened || (!decision && (machine || withheld || this.opened(id))));
   }
 
-  /** Lower comes first: what waits by its certainty, then the decided, then the empty. @param {string} id */
+  /** Whether the form does not ask the item, given the other answers. @param {string} id */
+  closed(id) {
+    return this.branches[id] === "closed";
+  }
+
+  /** Whether the engine passed over the item, which a correction has made the form ask. @param {string} id */
+  opened(id) {
+    return this.branches[id] === "opened" && !this.get(id).decision;
+  }
+
+  /** Lower comes first: what waits by its certainty, then the decided, the empty and the closed. @param {string} id */
   rank(id) {
     const { decision, machine, reopened } = this.get(id);
+    if (this.closed(id)) return 4;
     if (!this.waits(id)) return decision ? 2 : 3;
     return reopened || !machine || machine.conflict ? -1 : machine.confidence ?? 0;
   }
@@ -56,6 +68,8 @@ export class Cells {
   /** @param {string} id @returns {[string, string]} the badge's text and class */
   state(id) {
     const { decision, machine, withheld, reopened } = this.get(id);
+    if (this.closed(id)) return ["not asked", ""];
+    if (this.opened(id) && !machine) return ["! now asked", "failed"];
     if (reopened) return ["! reopened", "failed"];
     if (decision) return [this.blind ? "✓ entered" : decision.bulk ? "✓ in bulk" : decision.answer.status === "accepted" ? "✓ accepted" : "✓ corrected", "done"];
     if (machine?.conflict) return ["! conflicting", "failed"];

@@ -49,6 +49,7 @@ function valueField(item, values, change) {
 
 /** @param {Item} item @param {Cells} cells @param {Actions} actions @param {boolean} writable */
 function opened(item, cells, actions, writable) {
+  if (cells.closed(item.id)) return element("p", { className: "quiet" }, "The form does not ask this, given its other answers, so it is not exported.");
   const { machine, decision, withheld, reopened } = cells.get(item.id);
   const own = cells.answer(item.id)?.evidence ?? [];
   const quotes = cells.evidence(item.id).map((evidence) => element("li", {},
@@ -59,6 +60,7 @@ function opened(item, cells, actions, writable) {
   why.onchange = () => actions.correct({ why: (why.defaultValue = why.value).trim() });
   return element("div", { className: "stack" },
     !!item.note && element("p", { className: "quiet" }, item.note),
+    cells.opened(item.id) && !machine && element("p", { className: "problem" }, "The form asks this since a correction. The engine passed over it, so look for it in the notes."),
     !!withheld && element("p", {}, `Left empty: ${withheld.reason}`),
     !!reopened && element("p", { className: "problem" }, `Filling again gave “${worded(item, machine?.values) || "nothing"}”. Accept that, or keep the decision.`),
     !reopened && !!machine?.conflict && element("p", { className: "problem" }, "The notes also say something else."),
@@ -79,6 +81,6 @@ function opened(item, cells, actions, writable) {
 export function itemContent(item, cells, actions, writable) {
   const [state, kind] = cells.state(item.id);
   const head = element("div", { className: "head" }, element("span", {}, item.label),
-    element("strong", {}, worded(item, cells.answer(item.id)?.values) || "–"), element("span", { className: `badge ${kind}` }, state));
+    element("strong", {}, (!cells.closed(item.id) && worded(item, cells.answer(item.id)?.values)) || "–"), element("span", { className: `badge ${kind}` }, state));
   return actions ? [head, opened(item, cells, actions, writable)] : [head];
 }

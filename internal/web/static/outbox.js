@@ -41,6 +41,7 @@ export class Outbox {
    * @param {number} options.version of the whole layer or record
    * @param {E[]} options.entries
    * @param {(id: string, entry: E | undefined) => void} options.show is told the server's state of what has no unsent change
+   * @param {(saved: any) => void} [options.saved] is given each of the server's replies to a save
    * @param {(id: string, mine: V, theirs: E | undefined) => string} options.compare words a conflict
    */
   constructor(options) {
@@ -112,6 +113,7 @@ export class Outbox {
       const saved = await call("PATCH", this.options.url, { since: this.version, changes: batch?.changes ?? [] }, AbortSignal.timeout(15_000));
       if (batch) this.#acknowledge(batch, saved.entries);
       this.#learn(saved);
+      this.options.saved?.(saved);
     } catch (error) {
       if (!batch || !(error instanceof Refusal)) throw error;
       if (error.body?.conflicts) return this.#resolve(batch, error.body);

@@ -7,7 +7,7 @@ import { Outbox } from "./outbox.js";
 import { NoteText } from "./text.js";
 import { NoteView } from "./view.js";
 
-/** @import {Cell, Item, Review, Verdict} from "./types.js" */
+/** @import {Branches, Cell, Item, Review, Verdict} from "./types.js" */
 
 const page = byId("review");
 const url = `/api/v1/records/${page.dataset.record}`;
@@ -44,11 +44,18 @@ const outbox = review.writable ? new Outbox({
     cells.unsent.delete(id);
     if (items.has(id)) draw([id]);
   },
+  saved(/** @type {{branches: Branches}} */ { branches }) {
+    const changed = order.filter((id) => cells.branches[id] !== branches[id]);
+    cells.branches = branches;
+    if (changed.length === 0) return;
+    list();
+    draw(changed);
+  },
 }) : undefined;
 
 /** @param {Verdict} verdict */
 function decide(verdict) {
-  if (!outbox) return;
+  if (!outbox || cells.closed(active)) return;
   byId("notices").replaceChildren();
   cells.unsent.set(active, verdict);
   outbox.put([[active, verdict]]);
@@ -126,17 +133,23 @@ function choose(id) {
 
 function list() {
   const inOrder = cells.blind || /** @type {HTMLInputElement} */ (byId("in-order")).checked;
-  const heading = (/** @type {string} */ id) => (inOrder ? items.get(id)?.section ?? "" : ["Least certain first", "Reviewed", "Not found in the notes"][Math.max(0, Math.ceil(cells.rank(id)) - 1)]);
+  const heading = (/** @type {string} */ id) => (inOrder ? items.get(id)?.section ?? "" : ["Least certain first", "Reviewed", "Not found in the notes", "Not asked"][Math.max(0, Math.ceil(cells.rank(id)) - 1)]);
   order = inOrder ? [...items.keys()] : [...items.keys()].sort((a, b) => cells.rank(a) - cells.rank(b));
+  const focused = document.activeElement;
   byId("items").replaceChildren(...order.flatMap((id, i) => [
     ...(heading(id) && (i === 0 || heading(id) !== heading(order[i - 1])) ? [element("h2", {}, heading(id))] : []), /** @type {HTMLElement} */ (rows.get(id))]));
+  if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
 }
 
 async function onward() {
   if (!saveDraft()) return;
   const completes = cells.blind && outbox;
   if (completes && (await ask([element("p", {}, "Empty items count as not in the notes, and nothing can be changed afterwards.")], "Go back", "Complete")) === 0) return;
+  const before = new Set(order.filter((id) => cells.waits(id)));
   await outbox?.sync();
+  // The last correction may have made the form ask more.
+  const asked = order.find((id) => cells.waits(id) && !before.has(id));
+  if (asked) return choose(asked);
   if (completes) await call("POST", `${url}/finish`, { version: outbox.version });
   location.assign(`/forms/${review.form}/next?after=${page.dataset.record}&check=${review.check ?? 0}`);
 }

@@ -48,6 +48,7 @@
  * @property {boolean} [reopened]
  */
 
+/** @typedef {Record<string, "closed" | "opened" | undefined>} Branches */
 /** @typedef {{action: "accept" | "correct" | "undo", values?: string[], evidence?: Evidence[], why?: string}} Verdict */
 /** @typedef {{id: string, label: string, type: string, section?: string, note?: string, unit?: string, repeats?: boolean, pick?: string, options?: {code: string, label: string}[]}} Item */
 
@@ -58,6 +59,7 @@
  * @property {number} version
  * @property {boolean} writable
  * @property {Record<string, Cell>} cells
+ * @property {Branches} branches
  * @property {{items: Item[]}} definition
  * @property {{id: string, text: string, lang?: string, date?: string}[]} sources
  */
