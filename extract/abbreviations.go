@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"casebook/text"
+	"casebook/vocab"
 )
 
 // defineAbbreviations finds "long form (SHORT)", and makes the short form mean
@@ -102,7 +103,9 @@ func (a *Analysis) meaningOfUse(use, long Range) (term, bool) {
 	if own := a.termsOver(use); len(own) > 0 {
 		const unambiguous = 4 // letters
 		longer := own[0].From < use.From || own[0].To > use.To
-		if longer || main.Range != long && len(a.Text(use)) >= unambiguous {
+		// A long form that is only spelled in a rare way still has its result after it.
+		measured := own[0].first(vocab.Test) != nil && own[0].quantitative() != nil && len(a.Text(use)) == unambiguous-1 && a.isBeforeNumber(long.To+use.To-use.From+2)
+		if longer || main.Range != long && (len(a.Text(use)) >= unambiguous || measured) {
 			return term{}, false
 		}
 	}
@@ -110,6 +113,11 @@ func (a *Analysis) meaningOfUse(use, long Range) (term, bool) {
 		return term{Range: use}, true
 	}
 	return term{Range: use, meanings: main.meanings}, true
+}
+
+func (a *Analysis) isBeforeNumber(i int) bool {
+	i = a.skip(i, len(a.Words), cueLink|cueCopula)
+	return i < len(a.Words) && a.Tokens[i].Kind == text.Number
 }
 
 func (a *Analysis) termsOver(r Range) []term {

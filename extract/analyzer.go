@@ -55,12 +55,15 @@ type language struct {
 	cues             *phraseIndex
 	terms            *termIndex
 	negatingPrefixes []string
+	nominatives      []string
 	impliedByUnit    map[string]*vocab.Concept
 	adjectiveFirst   bool
 	dayFirst         bool
+	dottedOrdinals   bool
+	freeOrder        bool
 	thousands        string
 	// These concepts of the lexicon have rules of their own; they are nil in a vocabulary without them.
-	chronic, acute, allergy, diastolic, age, person, size, side, vitalSign *vocab.Concept
+	chronic, acute, worsening, infection, allergy, diastolic, age, person, size, side, vitalSign, drug *vocab.Concept
 	// caches holds the idle word caches. A sync.Pool would drop them at each garbage collection.
 	caches chan *wordCache
 }
@@ -69,13 +72,17 @@ func compile(pack *lang.Pack, v *vocab.Vocabulary) *language {
 	l := &language{
 		pack: pack, vocab: v, cues: newPhraseIndex(pack, cueLists),
 		negatingPrefixes: pack.List("negation.prefix"),
+		nominatives:      pack.List("nominative"),
 		impliedByUnit:    map[string]*vocab.Concept{},
 		adjectiveFirst:   pack.Setting("adjective") == "before",
+		freeOrder:        pack.Setting("adjective") == "either",
 		dayFirst:         pack.Setting("date.order") == "day first",
+		dottedOrdinals:   pack.Setting("ordinal.mark") == ".",
 		thousands:        pack.Setting("thousands"),
 		chronic:          v.Concept("chronic"), acute: v.Concept("acute"), allergy: v.Concept("allergy"),
 		diastolic: v.Concept("diastolic-blood-pressure"), age: v.Concept("age"), person: v.Concept("person"), size: v.Concept("size"),
-		side: v.Concept("side"), vitalSign: v.Concept("vital-sign"),
+		side: v.Concept("side"), vitalSign: v.Concept("vital-sign"), drug: v.Concept("drug"),
+		worsening: v.Concept("worsening"), infection: v.Concept("infection"),
 	}
 	for _, entry := range pack.Entries("unit.implies") {
 		l.impliedByUnit[entry.Phrase] = v.Concept(entry.Value)

@@ -85,7 +85,7 @@ func (a *Analysis) ReportStart(r Range) int {
 
 // TurnsToPatient reports whether a sentence is about the patient or the treatment, so that a report has ended.
 func (a *Analysis) TurnsToPatient(s Range) bool {
-	return a.hasCue(s, cuePatient|cueCurrent|cueDrugGiven|cueDiagnosisBefore)
+	return a.hasCue(s, cuePatient|cueCurrent|cueDeed|cueDiagnosisBefore)
 }
 
 // IsCondition reports whether a value is a threshold or a goal ("return if over 38 °C") rather than a result.

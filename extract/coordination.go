@@ -114,13 +114,19 @@ func (a *Analysis) linkWord(v *value, s Range) {
 	before := a.subjectsOf(v, s)
 	switch {
 	case targets.found() && (isTested || v.Verdict == VerdictNormal && a.termAt(min(targets.end, s.To-1)).first(vocab.Disease, vocab.Organism) != nil):
-		before = slices.DeleteFunc(before, func(n name) bool { return n.term.test() == nil })
+		after := a.namesAfter(targets.end, s.To, false)
+		// In "expressed CK7, being negative for CEA" the marker before is not what was negative.
+		before = slices.DeleteFunc(before, func(n name) bool {
+			test := n.term.test()
+			return test == nil || test.Descendants() == 0 && len(after) > 0 && after[0].term.first(vocab.Test) != nil && a.symbolAt(a.skipBack(s.From, v.From, cueBridge)-1) == ','
+		})
 		slices.Reverse(before)
-		names = append(before, a.namesAfter(targets.end, s.To, false)...)
+		names = append(before, after...)
 	case v.To < s.To && a.Words[v.To].is&cueOf != 0 && (isTested && (len(before) == 0 || before[0].term.test() == nil) || a.nameStartingAt(v.To, s.To).term.test() != nil),
-		a.language.adjectiveFirst && v.To < s.To && a.inName(v.To) && !a.hasOwnValue(v.To, s.To, before), len(before) == 0:
+		a.language.adjectiveFirst && v.To < s.To && a.inName(v.To) && !a.hasOwnValue(v.To, s.To, before), a.standsBeforeItsNoun(v, s), len(before) == 0:
 		// An adjective describes a closed list; a predicate that comes first, all that follows.
-		names = a.namesAfter(a.skip(v.To, s.To, cueCopula|cueVerb|cueAdverb), s.To, a.language.adjectiveFirst || v.From > s.From && a.symbolAt(v.From-1) != ';')
+		lead := a.skipBack(s.From, v.From, cueCopula|cueAdverb)
+		names = a.namesAfter(a.skip(v.To, s.To, cueCopula|cueVerb|cueAdverb), s.To, a.language.adjectiveFirst || lead > s.From && a.symbolAt(lead-1) != ';')
 		if len(names) > 0 && v.Verdict != VerdictPositive && a.hasNumberAfter(names[0].To, s.To) {
 			return // "raised CRP at 80 mg/l" is one result
 		}
@@ -131,6 +137,9 @@ func (a *Analysis) linkWord(v *value, s Range) {
 		names = before
 	}
 	for _, n := range names {
+		if n.term.test() != nil && (a.isOnlyPartOf(n) || n.term.allWeak() && !a.IsShortForm(n.term.From) && n.term.From == v.To && a.standsBeforeItsNoun(v, s)) {
+			n.term = nil
+		}
 		test := n.term.test()
 		if state := n.term.normalState(); state != nil && len(state.Readings) > 0 {
 			test = state.Readings[0].Test
@@ -146,6 +155,23 @@ func (a *Analysis) linkWord(v *value, s Range) {
 	}
 }
 
+// standsBeforeItsNoun finds the adjective that leads where most follow: "ad alto titolo", "mostrava elevati valori".
+func (a *Analysis) standsBeforeItsNoun(v *value, s Range) bool {
+	return !a.language.adjectiveFirst && v.From > s.From && v.To < s.To && a.inName(v.To) && a.Words[v.From-1].is&(cueOf|cueAt|cueReport|cueArticle) != 0
+}
+
+// isOnlyPartOf reports whether an ambiguous term is a mere word in a longer name, as "systolic" is in "systolic function".
+func (a *Analysis) isOnlyPartOf(n name) bool {
+	if n.term.first(vocab.Test) != nil {
+		return false
+	}
+	if n.term.first(vocab.Disease, vocab.Finding) != nil || a.IsShortForm(n.term.From) {
+		return n.term.first(vocab.Disease) != nil || len(a.Text(n.term.Range)) == 1 && (n.To > n.From+1 || a.symbolAt(n.To) == '.' || isCellCount(n.term.test()))
+	}
+	head := a.HeadOf(n.Range).From
+	return n.term.quantitative() != nil && !n.term.Has(head) && a.Words[head].is&cueValueName == 0 && a.termAt(head).test() == nil
+}
+
 func (a *Analysis) hasNumberAfter(i, limit int) bool {
 	next := a.skip(i+a.countSymbol(i, ')'), limit, cueLink)
 	return next < limit && a.valueAt(next) != nil && a.valueAt(next).Shape != Worded && a.valueAt(next).role == roleResult
@@ -157,6 +183,9 @@ func (a *Analysis) hasOwnValue(i, limit int, before []name) bool {
 		return false
 	}
 	end := a.nameStartingAt(i, limit).To
+	if end == i+1 && a.termAt(i) == nil && len(a.ModifiersIn(Range{i, end})) > 0 {
+		return true // no name at all: "ultrasound negative bilaterally"
+	}
 	return end < limit && (a.marks[end].value != 0 || a.Words[end].symbol == ':')
 }
 

@@ -44,10 +44,12 @@ const (
 	cueEndedAfter
 	cueDrugHome
 	cueDrugGiven
+	cueAction
 
 	cueDiagnosisBefore
 	cueDiagnosisAfter
 	cueDiagnosisWeak
+	cueDiagnosisNone
 
 	cueUnit
 	cuePer
@@ -84,9 +86,10 @@ var cueLists = map[string]cue{
 	"hypothetical.before": cueHypothesisBefore, "hypothetical.after": cueHypothesisAfter, "generic": cueGeneric,
 	"other": cueOther, "patient": cuePatient, "past.before": cuePastBefore, "past.around": cuePastAround,
 	"current": cueCurrent, "ended.before": cueEndedBefore, "ended.after": cueEndedAfter,
-	"drug.home": cueDrugHome, "drug.given": cueDrugGiven,
+	"drug.home": cueDrugHome, "drug.given": cueDrugGiven, "action": cueAction,
 
 	"diagnosis.before": cueDiagnosisBefore, "diagnosis.after": cueDiagnosisAfter, "diagnosis.weak": cueDiagnosisWeak,
+	"diagnosis.none": cueDiagnosisNone,
 
 	"unit": cueUnit, "unit.per": cuePer, "comparator": cueComparator, "range.to": cueRangeTo, "range.between": cueBetween,
 	"value.link": cueLink, "value.then": cueThen, "value.reference": cueReference, "value.respectively": cueRespectively,
@@ -102,6 +105,8 @@ const (
 	cueQualifiers = cueNegateBefore | cueNegateAfter | cueNegateAnswer | cuePseudo | cueHedgeBefore | cueHedgeAfter |
 		cueHypothesisBefore | cueHypothesisAfter | cueGeneric | cueOther | cuePastBefore | cuePastAround |
 		cueEndedBefore | cueEndedAfter | cueDrugHome | cueDrugGiven
+	// cueDeed marks the words that tell of something done, which a cue for an earlier deed is not about.
+	cueDeed = cueAction | cueDrugGiven | cueEndedBefore | cueEndedAfter
 	// cueGrammar marks the words that are never part of a name.
 	cueGrammar = cueFunction | cueCopula | cueVerb | cueSeen | cueAdverb
 )

@@ -49,7 +49,10 @@ func (a *Analysis) diagnosisCueBefore(r, s Range) cue {
 	const farthest = 14
 	conditions := 0
 	for i := r.From - 1; i >= max(s.From, r.From-farthest); i-- {
-		if m := a.cueAt(i, r.From, cueDiagnosisBefore|cueDiagnosisWeak); m.found() && a.marks[i].flags&flagNegated == 0 {
+		if m := a.cueAt(i, r.From, cueDiagnosisBefore|cueDiagnosisWeak); m.found() && a.marks[i].flags&flagNegated == 0 && !a.onlyMentionsDiagnosis(i, s) {
+			if m.value == "confirm" && !a.isConfirmable(r) {
+				return cueDiagnosisWeak
+			}
 			if a.Words[i].is&cueDiagnosisAfter != 0 && a.hasCue(Range{m.end, r.From}, cueScopeEnd) && !a.cueAt(i, r.From, cueDiagnosisBefore).found() {
 				return 0
 			}
@@ -65,6 +68,22 @@ func (a *Analysis) diagnosisCueBefore(r, s Range) cue {
 		}
 	}
 	return 0
+}
+
+// onlyMentionsDiagnosis reports whether the cue at token i is part of a phrase that announces none: "diagnostic work-up".
+func (a *Analysis) onlyMentionsDiagnosis(i int, s Range) bool {
+	for k := max(s.From, i-longestCue); k <= i; k++ {
+		if m := a.cueAt(k, s.To, cueDiagnosisNone); m.end > i {
+			return true
+		}
+	}
+	return false
+}
+
+// isConfirmable tells "confirmed lymphoma", a diagnosis, from "confirmed the splenomegaly", a mere finding.
+func (a *Analysis) isConfirmable(r Range) bool {
+	terms := a.termsOver(r)
+	return a.marks[r.From].flags&flagEnded == 0 && (len(terms) == 0 || slices.ContainsFunc(terms, func(t term) bool { return t.first(vocab.Finding) == nil }))
 }
 
 func (a *Analysis) diagnosisCueAfter(r, s Range) bool {
@@ -111,11 +130,14 @@ func (a *Analysis) unknownDiagnoses() (found []Diagnosis) {
 	for _, s := range a.Sentences {
 		for i := s.From; i < s.To; i++ {
 			m := a.cueAt(i, s.To, cueDiagnosisBefore)
-			if !m.found() || m.end == s.To || a.Words[m.end-1].is&cueOf == 0 && a.Words[m.end].is&cueOf == 0 {
+			if !m.found() || m.end == s.To || m.value == "confirm" || a.Words[m.end-1].is&cueFunction == 0 && a.Words[m.end].is&cueOf == 0 {
 				continue
 			}
+			const rest = 5 // tokens, for a name with "and" or "non" in it
 			n := a.nameStartingAt(m.end, s.To)
-			known := slices.ContainsFunc(a.MentionsIn(n.Range), func(m Mention) bool { return m.Concept.Kind != vocab.Site && len(m.Concept.Parents) > 0 })
+			whole := Range{n.From, min(n.To+rest, a.Clause(Range{i, m.end}).To)}
+			known := slices.ContainsFunc(a.MentionsIn(n.Range), func(m Mention) bool { return m.Concept.Kind != vocab.Site && len(m.Concept.Parents) > 0 }) ||
+				slices.ContainsFunc(a.MentionsIn(whole), func(m Mention) bool { return m.Concept.Kind == vocab.Disease && !m.Negated })
 			if !n.Empty() && !known && a.DiagnosisScore(n.Range) >= DiagnosisStated {
 				found = append(found, Diagnosis{Range: n.Range, Score: DiagnosisStated})
 			}

@@ -98,6 +98,8 @@ func TestConcepts(t *testing.T) {
 		{"en", "In addition all was well, secondary to rest.", ""},
 		{"en", "Mitral stenosis (MS) was found. MS is severe.", "mitral-stenosis mitral-stenosis mitral-stenosis"},
 		{"en", "HT: Triatec, Cardicor.", "ramipril bisoprolol"},
+		{"en", "Abuse of alcohol; failure of the liver.", "alcohol-abuse liver-failure"},
+		{"cs", "Selhání respirační.", "respiratory-failure"},
 		{"it", "ipotesi di un'ansa", ""},
 		{"it", "Fa fatica. In anamnesi: BPCO, FA.", "chronic-obstructive-pulmonary-disease atrial-fibrillation"},
 		{"cs", "s horečkou, po horečce, bez horeček", "fever fever fever"},

@@ -1,5 +1,7 @@
 package extract
 
+import "casebook/vocab"
+
 // lookBack is what stands before a quantity.
 type lookBack struct {
 	// near is the name right before it, and far a test named earlier in the same phrase.
@@ -60,7 +62,8 @@ func (a *Analysis) lookBefore(v *value, floor int) (b lookBack) {
 			i = open
 		case w.symbol == ',' && i < v.From && b.near.Empty() && a.Words[i].is&cueRespectively != 0:
 			i--
-		case w.symbol == ',' && i == v.From && a.termAt(max(floor, i-2)).testFor(v.Quantity) != nil && v.UnitName != "":
+		case w.symbol == ',' && i == v.From && (a.termAt(max(floor, i-2)).testFor(v.Quantity) != nil && v.UnitName != "" ||
+			v.UnitName == "%" && isCellCount(a.termAt(max(floor, i-2)).first(vocab.Test)) && a.endsPhrase(v.To)):
 			i-- // "troponin, 21 ng/ml"
 		case w.symbol == ',' || w.symbol == ';' || w.is&(cueJoin|cueReport) != 0 || a.partsClauses(i-1, i) && w.is&cueScopeEnd != 0:
 			if !b.near.Empty() && parted {

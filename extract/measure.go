@@ -76,8 +76,8 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 	if test == nil && b.adjacent && b.far.Range == b.near.Range || test == nil && v.UnitName != "" && isConcentration(v.UnitName) {
 		test = a.unlikelyTest(b.far.term, v)
 	}
-	if v.role != roleResult {
-		return
+	if v.role != roleResult || isCellCount(test) && v.UnitName == "" && len(a.Text(b.far.term.Range)) == 1 {
+		return // "E4V5M6" has no eosinophils
 	}
 	if test != nil && !b.adjacent && v.UnitName == "" && !b.linked || test != nil && b.far.Range != b.near.Range && !a.reaches(b, v, test) {
 		test = nil
@@ -105,6 +105,9 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 		if a.sizeIf(v) != nil && b.near.term.first(vocab.Test) != nil && b.near.term.first(vocab.Test).Scale == nil && b.near.term.To == b.near.To {
 			return // the size of something that a scan showed
 		}
+		if b.near.term.test() == nil && a.isDoseOrCount(v, b.near) {
+			return
+		}
 		if b.near.term != nil && b.near.term.To < b.near.To {
 			b.near.term = nil
 		}
@@ -112,6 +115,16 @@ func (a *Analysis) linkQuantity(index int, s Range) {
 			a.record(b.near, a.sizeIf(v), v)
 		}
 	}
+}
+
+// isDoseOrCount reports whether a quantity after an unknown name is an amount given, or a number of things.
+func (a *Analysis) isDoseOrCount(v *value, n name) bool {
+	if n.term.first(vocab.Finding) != nil && len(n.term.first(vocab.Finding).Readings) > 0 {
+		return false
+	}
+	amount, per, _ := strings.Cut(v.UnitName, "/")
+	isDose := (amount == "mg" || amount == "ug" || amount == "u") && (per == "d" || per == "h" || per == "wk" || per == "" && amount != "u")
+	return isDose || v.UnitName == "" && v.Shape == Single && v.To < len(a.Words) && a.isContent(v.To) && !a.Words[v.To].initial && a.termAt(v.To).test() == nil && !a.IsShortForm(n.To-1) && a.Words[v.To].starts&(cueRespectively|cueThen|cueResult|cueReference) == 0
 }
 
 // mayBeDose tells a dose from the level of a drug, or from a test that shares its short form.
@@ -141,10 +154,14 @@ func (a *Analysis) sizeIf(v *value) *vocab.Concept {
 // limits or in a strange unit, because notes have slips and labs have habits.
 func (a *Analysis) unlikelyTest(t *term, v *value) *vocab.Concept {
 	test := t.first(vocab.Test)
-	if test == nil && isConcentration(v.UnitName) {
+	if test == nil && (isConcentration(v.UnitName) || v.UnitName == "%" && t != nil && a.Words[t.From].initial && isCellCount(t.test())) {
 		test = t.test()
 	}
 	if test == nil {
+		return nil
+	}
+	if cannotMeasure(test, v) {
+		v.role = roleReference
 		return nil
 	}
 	if isDoseUnit(v.UnitName) || dimension(v.UnitName).base == "mol" || dimension(v.UnitName).base == "eq" {
@@ -158,10 +175,30 @@ func (a *Analysis) unlikelyTest(t *term, v *value) *vocab.Concept {
 		}
 	}
 	measuresSomethingSeen := dimension(v.UnitName).base == "m" && (test.Scale == nil || dimension(test.Scale.Unit).base != "m")
-	if measuresSomethingSeen && (test.Scale == nil || len(test.Sites) > 0) || test.Scale != nil && v.UnitName == "" && a.countsSomething(v) {
+	if measuresSomethingSeen && (test.Scale == nil || len(test.Sites) > 0) || a.countsSomething(v) {
 		return nil
 	}
 	return test
+}
+
+func isCellCount(test *vocab.Concept) bool { return test != nil && scaleUnit(test) == "10^9/l" }
+
+// cannotMeasure reports whether no slip explains a quantity after a test's name:
+// a tumour that "weighed 32 g", "glucose 5%", or a concentration for a temperature.
+func cannotMeasure(test *vocab.Concept, v *value) bool {
+	if test.Scale == nil || v.UnitName == "" || v.Shape != Single {
+		return false
+	}
+	switch own, written := dimension(test.Scale.Unit).base, dimension(v.UnitName).base; own {
+	case "g", "m":
+		return written == own || written == "%"
+	case "s", "°c":
+		return isConcentration(v.UnitName)
+	case "g/l", "mol/l":
+		const strongestSolution = 10
+		return written == "%" && test.Scale.Unit != "g/dl" && v.First <= strongestSolution && len(test.Scale.Factors) > 0 && v.First < test.Scale.Limits.Min
+	}
+	return false
 }
 
 func scaleUnit(test *vocab.Concept) string {
@@ -202,7 +239,7 @@ func (a *Analysis) testAfter(v *value, limit int) name {
 	if i > v.To && i < limit && v.UnitName != "" && a.termAt(i).first(vocab.Finding) != nil && len(a.termAt(i).first(vocab.Finding).Readings) > 0 {
 		return name{a.termAt(i).Range, a.termAt(i)} // "3 g of proteinuria"
 	}
-	if i >= limit || a.termAt(i).first(vocab.Test) == nil || a.Tokens[i].Gap >= text.Line {
+	if i >= limit || strings.HasSuffix(v.UnitName, "/kg") || a.termAt(i).first(vocab.Test) == nil || a.Tokens[i].Gap >= text.Line {
 		return name{}
 	}
 	t := a.termAt(i)
@@ -234,6 +271,9 @@ func (a *Analysis) repeats(v *value, b lookBack) bool {
 		return false
 	}
 	before := &a.Measurements[b.previous.owner-1]
+	if signed := a.Words[v.number.From].symbol != 0; signed && a.Words[before.Number.From].symbol == 0 && before.Test != nil && before.Test.Scale != nil && before.Test.Scale.Limits.Min >= 0 {
+		return false // a change: "84 kg (-2 kg)"
+	}
 	sequence := a.hasCue(Range{b.previous.To, v.From}, cueThen|cueRangeTo)
 	if b.adjacent && !b.near.Empty() && (!sequence || a.cueBefore(b.previous.To, v.From, cueThen|cueRangeTo) == v.From) {
 		return false
@@ -246,8 +286,10 @@ func (a *Analysis) repeats(v *value, b lookBack) bool {
 		return v.Plausible(before.Test.Scale) && b.near.Empty()
 	}
 	const sameOrder = 10
-	similar := v.First < sameOrder*before.First && before.First < sameOrder*v.First && v.Shape == before.Shape
-	listed := before.Test != nil && a.skip(b.previous.To+a.countSymbol(b.previous.To, ','), v.From, cueAnd|cueLink|cueAdverb) == v.From && b.previous.To < v.From
+	gap := a.pastBracket(b.previous.To, v.From)
+	arrow := sequence && a.symbolAt(gap) != 0 && a.cueAt(gap, v.From, cueThen).end == v.From
+	similar := (arrow || v.First < sameOrder*before.First && before.First < sameOrder*v.First) && v.Shape == before.Shape
+	listed := before.Test != nil && a.skip(gap+a.countSymbol(gap, ','), v.From, cueAnd|cueLink|cueAdverb) == v.From && b.previous.To < v.From
 	return (sequence || listed || v.UnitName != "") && similar && b.near.Empty() && (v.UnitName != "" || v.To == len(a.Words) || !a.isContent(v.To))
 }
 

@@ -21,6 +21,11 @@ func (t *term) quantitative() *vocab.Concept {
 	return t.find(func(m meaning) bool { return m.concept.Scale != nil })
 }
 
+// isAlwaysPresent reports whether the term can be a test that has a level in everyone.
+func (t *term) isAlwaysPresent() bool {
+	return t.find(func(m meaning) bool { return m.concept.Scale != nil && m.concept.Scale.Reference.Min > 0 }) != nil
+}
+
 func (t *term) drug() *vocab.Concept { return t.first(vocab.Drug) }
 
 // test returns the term's meaning as a test, a sure one if there is one.
@@ -61,8 +66,8 @@ func (t *term) testFor(q Quantity) *vocab.Concept {
 		}
 	}
 	for _, m := range t.meanings {
-		if scale := m.concept.Scale; scale != nil && q.UnitName == "" && q.First > 100 && q.BareUnit(scale.Unit, scale) != "" {
-			return m.concept // "WBC 7800", in another of the test's units
+		if scale := m.concept.Scale; scale != nil && q.UnitName == "" && (q.First > 100 || q.First > 1 && scale.Unit == "mg/dl") && q.BareUnit(scale.Unit, scale) != "" {
+			return m.concept // "WBC 7800" and "creat 85", in another of the test's units
 		}
 	}
 	for _, m := range t.meanings {
@@ -264,7 +269,7 @@ func (a *Analysis) namesBefore(floor, end int, isSubject bool) (names []name) {
 }
 
 func (a *Analysis) looksLikeTest(i, limit int) bool {
-	return i < limit && (a.termAt(i).test() != nil || a.Words[i].capitals > 0)
+	return i < limit && (a.termAt(i).test() != nil || a.Words[i].capitals > 0 || a.Words[i].is&cueValueName != 0)
 }
 
 // namesAfter returns the names of a list that starts at token i. If it must be

@@ -49,6 +49,8 @@ var sectionFlags = map[string]flags{
 }
 
 func (a *Analysis) findScopes() {
+	defer a.coverTestedNegative()
+	a.coverAgo()
 	for n, s := range a.Sentences {
 		if flag := sectionFlags[s.Section]; flag != 0 {
 			a.cover(s.Range, flag, Range{})
@@ -58,6 +60,9 @@ func (a *Analysis) findScopes() {
 		for i := s.From; i < s.To; i++ {
 			if a.Words[i].denied {
 				a.cover(a.nextName(i, s.To), flagNegated, Range{i, i + 1})
+			}
+			if a.Words[i].symbol != 0 && a.coverSigned(i, s.Range) {
+				continue
 			}
 			m := a.cueAt(i, s.To, cueQualifiers)
 			if !m.found() {
@@ -98,6 +103,9 @@ func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
 		a.coverNeighbour(at, cues&cueHypothesisBefore != 0, s)
 		return
 	}
+	if cues&cueNegateAfter != 0 && cues&cueNegateBefore == 0 && a.leadsItsObject(at, s) {
+		cues = cues&^cueNegateAfter | cueNegateList
+	}
 	covered := flags(0)
 	for _, rule := range scopeRules {
 		forward, backward := cues&rule.before != 0, cues&rule.after != 0
@@ -112,11 +120,7 @@ func (a *Analysis) applyCue(at Range, cues cue, sentence int) {
 		case forward:
 			covered |= rule.flag
 			a.coverBullets(at, rule.flag, sentence)
-			scope := a.scopeAfter(at.To, s.To, rule.reach, rule.flag == flagNegated)
-			if rule.flag == flagNegated {
-				scope.From = at.From + 1 // "not preceded by" denies a prodrome too
-			}
-			a.cover(scope, rule.flag, at)
+			a.cover(a.scopeOfRule(rule, at, s), rule.flag, at)
 		case cues&rule.after != 0 && (cues&(cueNegateNear|cueNegateWord) == 0 || rule.flag != flagNegated || !a.pointsForward(at, s)):
 			covered |= rule.flag
 			a.cover(a.scopeBefore(s.From, at.From), rule.flag, at)
@@ -189,6 +193,9 @@ func (a *Analysis) pointsForward(at, s Range) bool {
 		return false
 	}
 	start := a.skipBack(s.From, at.From, cueAdverb)
+	if start > s.From && a.cueAt(at.From, at.To, cueEndedAfter).found() && a.cueAt(at.To, s.To, cueScopeEnd).found() {
+		return false // "pain, resolved with morphine"
+	}
 	if start == s.From || a.Tokens[start-1].Kind == text.Symbol && a.symbolAt(start-1) != ')' {
 		return true
 	}
@@ -208,29 +215,6 @@ func (a *Analysis) namesConditionAt(i, limit int) bool {
 }
 
 func (a *Analysis) namesSomethingAt(i, limit int) bool { return a.nameStartingAt(i, limit).term != nil }
-
-// scopeOfPerson covers what is said of a relative: the rest of the sentence,
-// and in "diabetes in her mother" what comes before.
-func (a *Analysis) scopeOfPerson(at, s Range) Range {
-	lead := a.skipBack(s.From, at.From, cueArticle|cuePatient)
-	if lead > s.From && (a.Words[lead-1].is&cueAt != 0 || a.Words[lead-1].symbol == '(') {
-		return a.scopeBefore(s.From, lead-1).Join(at)
-	}
-	if lead > s.From && a.Words[lead-1].is&cueFunction != 0 && a.Words[lead-1].is&cueJoin == 0 && !a.partsClauses(lead-1, s.To) && a.cueAt(at.From, at.To, cueOther).value == "" {
-		return Range{} // "brought by her son"
-	}
-	if a.cueAt(at.From, at.To, cueOther).value == "list" {
-		return a.scopeAfter(a.skip(at.To, s.To, cueCopula|cueResult|cueResultFor), s.To, reachList, false).Join(at)
-	}
-	end := at.To
-	for end < s.To && a.Words[end].symbol != ';' && (a.Words[end].IsGrammar() || !a.cueAt(end, s.To, cuePatient).found()) {
-		end++
-	}
-	if at.From > s.From && a.valueAt(at.From-1) != nil {
-		at.From = a.valueAt(at.From - 1).From // "her 40-year-old brother"
-	}
-	return Range{at.From, end}
-}
 
 // clauseAround returns the clause that a phrase such as "years ago" dates.
 func (a *Analysis) clauseAround(at, s Range) Range {

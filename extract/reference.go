@@ -22,6 +22,9 @@ func (a *Analysis) isReference(v *value, s Range) bool {
 			end--
 		}
 		if from := a.cueBefore(s.From, end, cueReference); from < end {
+			if v.UnitName == "%" && v.Shape == Single && v.Comparator == "" && isCellCount(a.termAt(from).test()) {
+				return false // the N of "N 78%" is for neutrophils
+			}
 			return a.Words[from].is&cueResult == 0 && a.termAt(from).quantitative() == nil || a.followsResult(from, s)
 		}
 	}

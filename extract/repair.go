@@ -71,7 +71,7 @@ func (a *Analysis) read(cache *wordCache) {
 		}
 		switch {
 		case token.Kind == text.Number && isOxygen(raw, i, s, cache):
-			add(text.Token{Start: token.Start, End: token.Start + 1, Kind: text.Word, Gap: token.Gap}, cache.word("O"))
+			add(text.Token{Start: token.Start, End: token.Start + 1, Kind: text.Word, Gap: token.Gap}, cache.letter(cache.word("O")))
 			token.Start, token.Gap, w = token.Start+1, text.NoGap, cache.word("2")
 		case token.Kind == text.Word && i+1 < len(raw) && raw[i+1].Kind == text.Number && raw[i+1].Gap == text.NoGap:
 			if merged := zeroInsideWord(raw[i:], s, cache); merged != nil {
@@ -80,6 +80,9 @@ func (a *Analysis) read(cache *wordCache) {
 				break
 			}
 			token, w = zeroBeforeSubscript(token, w, &raw[i+1], s, cache)
+			if w.upper && len(w.Fold) == 1 && w.is&cueFunction != 0 {
+				w = cache.letter(w)
+			}
 			if subscript, ok := cutSubscript(w, &raw[i+1], s, cache); ok {
 				add(token, w)
 				token, w = subscript, cache.word(subscript.In(s))

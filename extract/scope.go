@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"slices"
+
 	"casebook/text"
 	"casebook/vocab"
 )
@@ -47,7 +49,7 @@ func (a *Analysis) scopeAfter(from, limit int, r reach, negating bool) Range {
 			joiner = i
 		case w.is&cueJoin != 0:
 			if joiner = 0; w.is&cueOr == 0 {
-				if joiner = i; negating && contents > 0 && a.isStatement(a.segmentAt(i+1, limit)) {
+				if joiner = i; contents > 0 && (a.startsDeed(i+1, limit) || negating && a.isStatement(a.segmentAt(i+1, limit))) {
 					return Range{from, i}
 				}
 			}
@@ -55,6 +57,8 @@ func (a *Analysis) scopeAfter(from, limit int, r reach, negating bool) Range {
 			if a.cueAt(i, limit, cueCurrent).found() || w.symbol == ';' {
 				return Range{from, i}
 			}
+		case negating && a.hedgesNothingNamed(Range{from, i}, limit):
+			i = a.cueAt(i, limit, cueHedgeBefore).end - 1
 		case contents > 0 && (a.cueAt(i, limit, cueCurrent).found() || a.endsScope(i, limit, negating)):
 			return Range{from, i}
 		case contents > 0 && w.is&(cueCopula|cueVerb) != 0:
@@ -73,8 +77,37 @@ func (a *Analysis) scopeAfter(from, limit int, r reach, negating bool) Range {
 	return Range{from, limit}
 }
 
+// hedgesNothingNamed reports whether a hedge follows a denial that has named
+// nothing yet: "no changes consistent with ischemia" denies the ischemia.
+func (a *Analysis) hedgesNothingNamed(denied Range, limit int) bool {
+	if !a.cueAt(denied.To, limit, cueHedgeBefore).found() || a.symbolAt(denied.To-1) == ',' {
+		return false
+	}
+	return !slices.ContainsFunc(a.termsOver(denied), func(t term) bool {
+		named := t.first(vocab.Finding, vocab.Disease)
+		return named != nil && len(named.Parents) > 0
+	})
+}
+
+// startsDeed reports whether a new act is told from token i on: "stopped A and started B".
+func (a *Analysis) startsDeed(i, limit int) bool {
+	const lead = 4 // tokens
+	for end := min(limit, i+lead); i < end; i++ {
+		if m := a.cueAt(i, limit, cueDeed); m.found() {
+			return m.value == "" && (a.termAt(i) == nil || a.termAt(i).To <= m.end)
+		}
+		if !a.Words[i].IsGrammar() && a.Words[i].symbol != '\'' || a.Words[i].is&cueOr != 0 {
+			break
+		}
+	}
+	return false
+}
+
 // hasFindingAsObject reports whether the word at token i is followed by what it is about: "improvement of the pain".
 func (a *Analysis) hasFindingAsObject(i, limit int) bool {
+	if !a.language.adjectiveFirst && i+2 < limit && a.Tokens[i+1].Kind == text.Word && a.termAt(i+1) == nil && a.Words[i+2].is&cueOf != 0 {
+		i++ // its adjective
+	}
 	next := a.skip(i+1, limit, cueOf|cueAt|cueArticle|cueResultFor)
 	next += a.countSymbol(next, '\'')
 	return next < limit && a.namesConditionAt(next, limit)
@@ -135,10 +168,17 @@ func (a *Analysis) listGoesOn(i, limit int, r reach, negating bool) bool {
 		return true
 	}
 	segment := a.segmentAt(a.skip(i, limit, cueAnd), limit)
-	if negating && a.cueAt(segment.To, limit, cueAffirm).found() {
+	if negating && (a.cueAt(segment.To, limit, cueAffirm).found() || a.Words[i].is&cueAnd == 0 && a.hasOneSide(segment)) {
 		return false
 	}
 	return r == reachList && (!negating || !a.isStatement(segment)) && !a.cueAt(i, limit, cueScopeEnd).found()
+}
+
+// hasOneSide reports whether a segment says left or right, as a finding does and a denial seldom does.
+func (a *Analysis) hasOneSide(segment Range) bool {
+	return slices.ContainsFunc(a.ModifiersIn(segment), func(m Mention) bool {
+		return m.Concept.IsA(a.language.side) && len(m.Concept.Absent) > 0 && a.termAt(m.From) == nil
+	})
 }
 
 func (a *Analysis) listEndsInOr(i, limit int) bool {
@@ -170,7 +210,7 @@ func (a *Analysis) isStatement(segment Range) bool {
 			return true
 		case t != nil && t.To > i+1:
 			i = t.To - 1
-		case w.is&(cueCopula|cueVerb) != 0:
+		case a.cueAt(i, segment.To, cueCopula|cueVerb).found():
 			return !a.isPassive(i, segment.To)
 		case a.marks[i].value != 0:
 			if v := a.valueAt(i); v.Shape != Worded || v.Verdict == VerdictNormal || v.Verdict == VerdictNegative {
@@ -207,7 +247,7 @@ func (a *Analysis) scopeBefore(floor, end int) Range {
 		case w.symbol == ')':
 			from = a.openingBracket(floor, i) + 1
 		case w.is&cueJoin != 0:
-			if joined = true; a.isStatement(a.segmentBefore(floor, i)) {
+			if joined = true; a.isStatement(a.segmentBefore(floor, i)) || a.cueBefore(floor, i, cueEndedAfter|cueAction) < i {
 				return Range{from, end}
 			}
 		case w.symbol == ',' && joined && !a.isStatement(a.segmentBefore(floor, i)):

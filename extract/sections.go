@@ -75,6 +75,7 @@ func (a *Analysis) heading(s Range) (kind string, content int) {
 // findSections gives each sentence the section of the heading above it.
 func (a *Analysis) findSections() {
 	section, last, opener, ownLine := "", "", 0, false
+	examined := false
 	for n := range a.Sentences {
 		s := &a.Sentences[n]
 		kind, content := a.heading(s.Range)
@@ -83,6 +84,12 @@ func (a *Analysis) findSections() {
 				kind = SectionMedication
 			}
 		}
+		if kind == "history or exam" { // the Spanish "AP" heads both the history and the lungs
+			if kind = SectionHistory; examined {
+				kind = SectionExam
+			}
+		}
+		examined = examined || kind == SectionExam
 		switch gap := a.Tokens[s.From].Gap; {
 		case kind != "" && !a.isLabel:
 			section, last, opener = kind, kind, n

@@ -1,6 +1,10 @@
 package extract
 
-import "casebook/text"
+import (
+	"strings"
+
+	"casebook/text"
+)
 
 // longestSentence, in tokens, keeps the work on a note without punctuation linear.
 const longestSentence = 400
@@ -61,21 +65,42 @@ func (a *Analysis) stopsAt(i int) bool {
 		return false
 	}
 	before, after := a.Words[i-1], a.Words[i+1]
+	initials := a.Tokens[i-1].Kind == text.Word && int(a.Tokens[i-1].End-a.Tokens[i-1].Start) > len(before.written)
 	switch {
+	case a.marksNextWord(i + 1):
+		return true
 	case after.symbol != 0 && after.symbol != '(' && after.symbol != '-' && after.symbol != '"' && after.symbol != '*':
+		return false
+	case a.isOrdinalDot(i):
 		return false
 	case a.Tokens[i+1].Kind == text.Number:
 		// "sat. 98%" and "3. 4. 2024" go on; "no pain. 3 days later" does not.
 		return !a.glued(i+1) && a.Tokens[i-1].Kind != text.Number && before.is&cueShortened == 0 &&
-			(len(before.Fold) > 4 || before.term == 0 && before.stemID == 0 || before.is&cueUnit != 0)
-	case before.is&cueShortened != 0:
+			(len(before.Fold) > 4 || before.term == 0 && before.stemID == 0 || before.is&cueUnit != 0 && !initials)
+	case before.is&cueShortened != 0, a.symbolAt(i-2) == '.' && a.cueBefore(0, i, cueShortened) < i:
 		return after.initial && after.is&(cueGrammar|cueNegateBefore) != 0
-	case a.Tokens[i-1].Kind == text.Word && (len(before.Fold) == 1 || int(a.Tokens[i-1].End-a.Tokens[i-1].Start) > len(before.written)):
+	case a.Tokens[i-1].Kind == text.Word && (len(before.Fold) == 1 || initials):
 		return after.initial && !a.glued(i+1) && (!a.language.terms.continues(before, after))
 	case a.Tokens[i-1].Kind == text.Number && after.is&cueMonth != 0:
 		return false
 	}
 	return after.initial || !a.language.terms.continues(before, after)
+}
+
+// isOrdinalDot reports whether the dot at token i makes an ordinal, as in the Czech "2. typu" and "III. stupně".
+func (a *Analysis) isOrdinalDot(i int) bool {
+	if !a.language.dottedOrdinals || a.symbolAt(i) != '.' || i+1 == len(a.Words) {
+		return false
+	}
+	before, after := a.Words[i-1], a.Words[i+1]
+	isNumeral := isDigits(before.Fold) && len(before.Fold) < 3 || before.upper && strings.Trim(before.Fold, "ivx") == ""
+	return isNumeral && a.Tokens[i+1].Kind == text.Word && a.Tokens[i+1].Gap < text.Line && !after.initial && after.term == 0 && after.starts&cueQualifiers == 0
+}
+
+// marksNextWord reports whether token i is the sign in "?pneumonia" or "+orthopnea".
+func (a *Analysis) marksNextWord(i int) bool {
+	sign := a.symbolAt(i)
+	return (sign == '?' || sign == '+') && (i == 0 || !a.glued(i)) && a.glued(i+1) && a.Tokens[i+1].Kind == text.Word
 }
 
 // endsPhrase reports whether nothing more of the phrase stands at token i.

@@ -56,13 +56,18 @@ func (a *Analysis) findTerms(cache *wordCache) {
 					a.Modifiers, modifiersFrom = append(a.Modifiers, Mention{Range: t.Range, Concept: m.concept}), t.To
 				}
 			}
-			if i < termsFrom || w.term == 0 && a.symbolAt(i+1) != '-' {
+			if i < termsFrom || w.stemID == 0 && a.symbolAt(i+1) != '-' {
 				continue
 			}
 			t := a.longestTerm(w, w.term, Range{i, i + 1}, sentence.To)
 			if joined, end := a.hyphenated(i, sentence.To, cache); end > 0 && joined.term != 0 {
 				if whole := a.longestTerm(joined, joined.term, Range{i, end}, sentence.To); whole.To > t.To {
 					t = whole
+				}
+			}
+			if t.To <= i+1 && !a.isLabel {
+				if other := a.reordered(i, sentence.To); !other.Empty() {
+					t = other
 				}
 			}
 			if len(t.meanings) > 0 {

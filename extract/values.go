@@ -65,12 +65,20 @@ func (a *Analysis) resultWordAt(i, floor, limit int) value {
 	if a.Tokens[i].Kind == text.Symbol && !a.endsPhrase(m.end) && m.end == i+1 {
 		return value{} // a lone plus sign joins things
 	}
+	if a.symbolAt(i) == '+' && i > 0 && a.glued(i) && (a.termAt(i-1).isAlwaysPresent() || a.termAt(i).isAlwaysPresent()) {
+		return value{} // the charge of an ion
+	}
 	if a.symbolAt(m.end) == '-' && a.glued(m.end) && a.glued(m.end+1) || a.symbolAt(i-1) == '-' && a.glued(i) && a.glued(i-1) && a.termAt(max(0, i-2)) == nil {
 		return value{} // "high-dose", "gram-negative"
 	}
 	v := value{Range: Range{a.skipBack(floor, i, cueDegree), m.end}, Quantity: Quantity{Verdict: Verdict(m.value)}}
 	if from := a.cueBefore(floor, v.From, cueNegateWord|cueNegateNear); from < v.From && a.Words[from].is&cueNegateList == 0 {
 		v.From, v.Verdict = from, deniedVerdicts[v.Verdict]
+	}
+	if v.To < limit && a.Words[v.To].is&cueOr != 0 && a.Words[v.To].is&cueNegateBefore == 0 {
+		if other := a.cueAt(a.skip(v.To+1, limit, cueDegree), limit, cueResult); other.found() && (other.end == limit || !a.inName(other.end)) {
+			v.To, v.Verdict = other.end, "" // "negative or weakly positive" is one result, and neither
+		}
 	}
 	return v
 }
@@ -101,13 +109,32 @@ func (a *Analysis) quantityAt(i, floor, limit int) (v value) {
 	a.readComparator(&v, floor)
 	a.readMoreNumbers(&v, floor, limit)
 	a.readUnit(&v, limit)
+	a.readUnitBefore(&v, floor)
 	if a.Tokens[i].Kind == text.Word && v.unit.Empty() || a.glued(v.To) && a.Tokens[v.To].Kind == text.Word && v.unit.Empty() && a.termAt(v.To) == nil && a.Words[v.To].starts&cueAge == 0 {
 		return value{} // "two of them", "5th"
 	}
-	if v.role == roleResult && a.cueAt(a.skipHyphen(v.To), limit, cueAge).found() {
+	if a.isOrdinal(&v, limit) {
+		return value{}
+	}
+	if after := a.cueAt(a.skipHyphen(v.To), limit, cueAge); v.role == roleResult && after.found() && after.value != "then" && after.value != "ago" {
 		v.role = roleTime
 	}
 	return v
+}
+
+// isOrdinal reports whether a number only counts or names what follows it: "7° giorno", "2. den", "6-phosphate".
+func (a *Analysis) isOrdinal(v *value, limit int) bool {
+	if v.Shape != Single || v.To >= limit || !isDigits(a.Words[v.number.To-1].Fold) {
+		return false
+	}
+	if v.UnitName == "°" {
+		_, unit := a.unitAt(v.To, limit)
+		return dimension(unit).base == "s" || v.First < 30 && a.isContent(v.To)
+	}
+	const shortestPart = 5 // letters
+	next := a.skipHyphen(v.To)
+	return v.UnitName == "" && (a.isOrdinalDot(v.To) || next > v.To && next < limit && a.isContent(next) && len(a.Words[next].Fold) >= shortestPart && !a.Words[next].initial &&
+		v.First < 30 && a.Words[next].starts&(cueAge|cueResult|cueReference) == 0 && a.termAt(next).quantitative() == nil)
 }
 
 // mayStartQuantity rules out digits that are part of a name, such as CD34, HIV1/2 or no. 5.
@@ -159,6 +186,9 @@ func (a *Analysis) isThousandsGroup(i int) bool {
 }
 
 func (a *Analysis) readComparator(v *value, floor int) {
+	if a.cueBefore(floor, v.From, cueThen) < v.From && a.symbolAt(v.From-1) == '>' {
+		return // an arrow
+	}
 	if from := a.cueBefore(floor, v.From, cueComparator); from < v.From && (!a.Words[from].initial || a.termAt(from).quantitative() == nil) {
 		v.From, v.Comparator = from, a.cueAt(from, v.From, cueComparator).value
 	}
@@ -177,8 +207,10 @@ func (a *Analysis) readMoreNumbers(v *value, floor, limit int) {
 		}
 		next := at + 1
 		switch w := a.Words[at]; {
-		case w.symbol == '/' && (a.glued(at) == a.glued(next) || v.First > 30), w.symbol == ':' && a.glued(at) && a.glued(next):
-			shape = Ratio
+		case (w.symbol == '/' || w.symbol == '\\') && (a.glued(at) == a.glued(next) || v.First > 30), w.symbol == ':' && a.glued(at) && a.glued(next):
+			shape, next = Ratio, next+a.countSymbol(next, '/')
+		case w.symbol == '+' && a.glued(at) && a.glued(next) && v.First < 10:
+			shape = Size // a sum, as in Gleason 3+4
 		case w.Fold == "x" || w.symbol == '*':
 			if power, _ := a.powerOfTen(at, limit); power == at {
 				shape = Size
@@ -218,8 +250,8 @@ func (a *Analysis) skipHyphen(i int) int {
 func (a *Analysis) readUnit(v *value, limit int) {
 	at := a.skipHyphen(v.To)
 	end, unit := a.unitAt(at, limit)
-	if unit == "" {
-		return
+	if unit == "" || end == at+1 && len(a.Words[at].Fold) <= 2 && unit == "yr" && a.followsTest(v.From) {
+		return // "SpO2 95 aa" is in room air, and "uomo di 95 aa" is old
 	}
 	v.To, v.unit, v.UnitName = end, Range{at, end}, unit
 	if d := dimension(unit); d.base == "s" {
@@ -228,4 +260,35 @@ func (a *Analysis) readUnit(v *value, limit int) {
 			v.role = roleTime
 		}
 	}
+}
+
+// followsTest reports whether the name of a test other than age stands before token i.
+func (a *Analysis) followsTest(i int) bool {
+	lead := a.skipBack(a.Sentences[a.SentenceAt(i)].From, i, cueLink)
+	if lead == 0 {
+		return false
+	}
+	test := a.termAt(lead - 1).quantitative()
+	return test != nil && test != a.language.age
+}
+
+// readUnitBefore takes in a unit that stands before its number, as in "di anni 73" and "peso kg 47".
+func (a *Analysis) readUnitBefore(v *value, floor int) {
+	if v.UnitName != "" || a.language.adjectiveFirst || v.From == floor {
+		return
+	}
+	end := v.From - a.countSymbol(v.From-1, '.')
+	from := a.cueBefore(floor, end, cueUnit)
+	if from == end || from == floor || a.Tokens[from-1].Kind == text.Number || a.symbolAt(from-1) == '/' {
+		return
+	}
+	switch unit := a.UnitName(Range{from, end}); {
+	case unit == "yr" && a.namesPersonBefore(floor, a.skipBack(floor, from, cueOf)):
+		v.UnitName, v.role = unit, roleTime
+	case unit == "kg" || unit == "cm" || unit == "mm":
+		v.UnitName = unit
+	default:
+		return
+	}
+	v.From, v.unit = from, Range{from, end}
 }

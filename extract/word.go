@@ -92,6 +92,18 @@ func (c *wordCache) word(written string) *Word {
 	return w
 }
 
+// letter returns a one-letter word without its grammar: the O of "O2" is no "or".
+func (c *wordCache) letter(w *Word) *Word {
+	key := w.written + "0"
+	if c.words[key] == nil {
+		bare := *w
+		bare.is &^= cueFunction | cueJoin | cueAt | cueOf | cueArticle | cueLink
+		bare.starts &^= cueFunction | cueJoin | cueAt | cueOf | cueArticle | cueLink
+		c.words[key] = &bare
+	}
+	return c.words[key]
+}
+
 func (l *language) newWord(written string) *Word {
 	w := &Word{written: written, Fold: l.pack.Fold(written)}
 	w.phrases = l.cues.startingWith(w.Fold)

@@ -115,6 +115,7 @@ func (s *search) relevant(q *question, query int) []sighting {
 		case !seen.real(), seen.Other != (q.asks&asksFamily != 0):
 		case q.asks&asksGiven != 0 && (seen.Usual || seen.Past || seen.Ended || seen.Chronic || seen.fit == fitImplied):
 		case q.asks&asksUsual != 0 && seen.Given:
+		case q.asks&asksEpisode != 0 && seen.Past:
 		case q.asks&asksPast != 0 && !seen.Past && !seen.Chronic && !seen.Negated && !seen.Ended && !seen.Usual:
 		case (q.asks&asksDisease != 0 || !seen.target.anchor.isLiteral() && seen.target.anchor.concepts[0].OnlyDiseases) && seen.fit == fitNarrower && !s.isDisease(&seen):
 		default:

@@ -28,6 +28,7 @@ const (
 	asksLast
 	asksHighest
 	asksLowest
+	asksEpisode
 	asksNothing // a filler word
 )
 

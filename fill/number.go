@@ -16,6 +16,7 @@ const (
 	twoReadings  = "the number's point or comma may be a decimal mark or a thousands separator"
 	unknownUnit  = "the note gives no unit, and the number does not show which is meant"
 	strangeUnit  = "the note's unit cannot be converted to the item's"
+	impossible   = "the number is impossible in the note's unit, so one of the two is a slip"
 	outsideRange = "the number is outside the item's range"
 )
 
@@ -85,14 +86,18 @@ func (s *search) amountOf(q *question, seen *sighting) (extract.Value, bool) {
 }
 
 func numberCandidate(c candidate, q *question, v extract.Quantity, test *vocab.Concept) candidate {
-	x, reason := inUnit(v, q.unit, test)
+	unit := q.unit
+	if unit == "" && test != nil && test.Scale != nil && test.Scale.Unit == "yr" {
+		unit = test.Scale.Unit // eight months are not an age of 8
+	}
+	x, reason := inUnit(v, unit, test)
 	if reason == "" && !q.item.Range.Contains(x) {
 		reason = outsideRange
 	}
 	if c.withheld = reason; reason == "" {
 		c.value, c.firm = strconv.FormatFloat(x, 'f', -1, 64), true
-		c.detail.Number, c.detail.Unit = &x, q.unit
-		if q.unit == "" {
+		c.detail.Number, c.detail.Unit = &x, unit
+		if unit == "" {
 			c.detail.Unit = v.UnitName
 		}
 	}
@@ -122,6 +127,9 @@ func inUnit(v extract.Quantity, unit string, test *vocab.Concept) (x float64, re
 	x, ok := extract.Convert(v.First, from, unit, scale)
 	if !ok {
 		return 0, strangeUnit
+	}
+	if scale != nil && !v.Plausible(scale) && v.UnitName != "" && x != v.First {
+		return 0, impossible
 	}
 	if x != v.First {
 		x = roundTo(x, 4)

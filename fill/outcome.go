@@ -79,7 +79,7 @@ func (s *search) report(test *sighting) (outcome, bool) {
 	var normal extract.Range
 	for _, m := range s.MentionsIn(r) {
 		switch {
-		case !m.Concept.Kind.IsCondition() || m.Hypothetical || m.Past || m.Other:
+		case !m.Concept.Kind.IsCondition() || m.Hypothetical || m.Past || m.Other || !s.canShow(test, &m):
 		case !m.Negated && m.Concept.IsA(s.known.disorder) && (m.Concept != s.known.disorder || s.Phrase(m.Range) != m.Range):
 			return outcome{s.quote("", test.extent.Join(m.Range), sureNarrower), extract.VerdictAbnormal}, true
 		case normal.Empty() && (m.Negated || len(m.Concept.Parents) == 0):
@@ -95,6 +95,23 @@ func (s *search) report(test *sighting) (outcome, bool) {
 		return outcome{}, false
 	}
 	return outcome{s.quote("", test.extent.Join(normal), sureNarrower), extract.VerdictNormal}, true
+}
+
+// canShow reports whether a finding after a test's name can be what the test
+// showed. No scan shows pain, and a later sentence must stay with the organ.
+func (s *search) canShow(test *sighting, m *extract.Mention) bool {
+	if test.concept == nil || test.concept.IsA(s.known.examination) {
+		return true
+	}
+	if m.Concept.IsA(s.known.pain) || m.Concept.IsA(s.known.fever) {
+		return false
+	}
+	if s.SentenceAt(m.From) == s.SentenceAt(test.From) || len(test.concept.Sites) == 0 || len(m.Concept.Sites) == 0 {
+		return true
+	}
+	return slices.ContainsFunc(m.Concept.Sites, func(site *vocab.Concept) bool {
+		return slices.ContainsFunc(test.concept.Sites, func(examined *vocab.Concept) bool { return site.IsA(examined) || examined.IsA(site) })
+	})
 }
 
 // reportAfter returns the tokens that tell what a test showed: the rest of its

@@ -27,6 +27,9 @@ func (r *reader) readItem(item *casebook.Item) *question {
 	if q.asks&asksPick != 0 {
 		q.asks &^= asksUsual // "on admission" is about a result here, not a drug
 	}
+	if item.Type == casebook.YesNo && r.namesAcuteEvent(item) {
+		q.asks |= asksEpisode
+	}
 	q.wordings = append(q.wordings, q.literal)
 	for _, a := range r.analyses(item.Label) {
 		if whole := (extract.Range{To: len(a.Tokens)}); !whole.Empty() && item.Type == casebook.Text && q.section == "" {
@@ -58,6 +61,26 @@ func (r *reader) readItem(item *casebook.Item) *question {
 	q.wordings = slices.DeleteFunc(q.wordings, func(p part) bool { return len(p.words) == 0 })
 	r.readOptions(q)
 	return q
+}
+
+// namesAcuteEvent reports whether an item calls its subject acute, and neither
+// its label nor its section speaks of the past, so that an old event is no answer.
+func (r *reader) namesAcuteEvent(item *casebook.Item) bool {
+	isAcute := func(a *extract.Analysis) bool {
+		return slices.ContainsFunc(a.Modifiers, func(m extract.Mention) bool { return m.Concept == r.known.acute })
+	}
+	looksBack := func(a *extract.Analysis) bool {
+		for i := range a.Tokens {
+			past, _ := r.phrases(a, "past.before").At(a, i)
+			_, kind := r.phrases(a, "heading").At(a, i)
+			if ever, _ := r.phrases(a, "label.ever").At(a, i); past > 0 || ever > 0 || kind == extract.SectionHistory {
+				return true
+			}
+		}
+		return false
+	}
+	label := r.analyses(item.Label)
+	return slices.ContainsFunc(label, isAcute) && !slices.ContainsFunc(slices.Concat(label, r.analyses(item.Section)), looksBack)
 }
 
 var impliedPicks = map[asks]casebook.Pick{

@@ -25,6 +25,7 @@ type reader struct {
 type landmarks struct {
 	disorder, drug, recent, acute, chronic, brief, prolonged, person                                 *vocab.Concept
 	pressure, systolic, diastolic, vitalSign, diagnosed, blood, specimen, discharge, admission, side *vocab.Concept
+	fluidAnalyte, differential, pain, fever, examination                                             *vocab.Concept
 }
 
 func findLandmarks(v *vocab.Vocabulary) *landmarks {
@@ -34,6 +35,8 @@ func findLandmarks(v *vocab.Vocabulary) *landmarks {
 		person: v.Concept("person"), vitalSign: v.Concept("vital-sign"), diagnosed: v.Concept("diagnosed"),
 		blood: v.Concept("blood"), specimen: v.Concept("specimen"), discharge: v.Concept("discharge"), side: v.Concept("side"),
 		admission: v.Concept("admission"), pressure: v.Concept("blood-pressure"),
+		fluidAnalyte: v.Concept("fluid-analyte"), differential: v.Concept("differential-count"),
+		pain: v.Concept("pain"), fever: v.Concept("fever"), examination: v.Concept("physical-examination"),
 		systolic: v.Concept("systolic-blood-pressure"), diastolic: v.Concept("diastolic-blood-pressure"),
 	}
 }

@@ -213,15 +213,11 @@ func (s *search) isOfOtherSpecimen(q *question, m *extract.Measurement) bool {
 	if m.Test == nil || m.Test.Scale == nil || !slices.ContainsFunc(q.targets, func(t target) bool { return t.anchor.is(m.Test) }) {
 		return false
 	}
-	for _, site := range s.MentionsIn(m.Name.Join(m.Value)) {
-		asked := func(t target) bool {
-			return slices.ContainsFunc(t.others, func(p part) bool { return p.covers(site.Concept) })
-		}
-		if site.Concept.IsA(s.known.specimen) && !slices.ContainsFunc(m.Test.Sites, site.Concept.IsA) && !slices.ContainsFunc(q.targets, asked) {
-			return true
-		}
+	specimen := s.specimenOf(m)
+	asked := func(t target) bool {
+		return slices.ContainsFunc(t.others, func(p part) bool { return p.covers(specimen) })
 	}
-	return false
+	return specimen != nil && !slices.ContainsFunc(m.Test.Sites, specimen.IsA) && !slices.ContainsFunc(q.targets, asked)
 }
 
 // namesOtherTest reports whether the item's words are part of the name of a
@@ -262,6 +258,9 @@ func (s *search) hasParts(t *target, m *extract.Measurement) bool {
 	return !slices.ContainsFunc(t.others, func(p part) bool {
 		if p.is(s.known.discharge) || p.is(s.known.admission) {
 			return !p.is(s.timeOf(m))
+		}
+		if specimen := s.specimenOf(m); p.kind() == vocab.Site && specimen != nil && p.covers(specimen) {
+			return false
 		}
 		p.circumstance = p.circumstance || p.kind() == vocab.Modifier
 		_, found := s.findPart(p, &seen)

@@ -193,6 +193,9 @@ func (s *search) findEntities(entities []casebook.Span) {
 
 // keep records a sighting of a target's anchor if the target's other parts are there too.
 func (s *search) keep(l lookup, seen sighting) {
+	if l.spelled && seen.fit == fitNarrower && seen.concept.Kind == vocab.Test && len(seen.concept.Sites) > 0 {
+		return // an echocardiogram is no ultrasound of the chest, whatever it shows there
+	}
 	seen.target, seen.extent = l.target, seen.Range
 	if l.narrower {
 		seen.fit = max(seen.fit, fitNarrower)

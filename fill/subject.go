@@ -19,11 +19,11 @@ type passage struct {
 }
 
 // noteLists are the lists by which a note's words about a subject are read.
-type noteLists struct{ course, reason, day, of, article, treatment extract.Phrases }
+type noteLists struct{ course, reason, day, of, article, treatment, inBlood extract.Phrases }
 
 func newNoteLists(pack *lang.Pack) noteLists {
 	return noteLists{extract.NewPhrases(pack, "course"), extract.NewPhrases(pack, "reason"), extract.NewPhrases(pack, "day"), extract.NewPhrases(pack, "of"),
-		extract.NewPhrases(pack, "article"), extract.NewPhrases(pack, "label.treatment")}
+		extract.NewPhrases(pack, "article"), extract.NewPhrases(pack, "label.treatment"), extract.NewPhrases(pack, "value.blood")}
 }
 
 // passesOver reports whether the note cannot answer an item, which spares most of a large form.
