@@ -67,6 +67,7 @@ func (m *clueMaker) learnAll(content string, found []finding, flags clue) {
 }
 
 func (m *clueMaker) learn(identifier string, k kind, flags clue) {
+	identifier = m.lex.view(identifier).text
 	switch k {
 	case kindID, kindPhone:
 		m.learnCode(identifier, clue(k)|flags)
@@ -160,7 +161,7 @@ func (m *clueMaker) learnMeta(doc *casebook.Document) {
 		}
 	}
 	for field, value := range doc.Meta {
-		name := fieldName(field)
+		name, value := fieldName(field), m.lex.view(value).text
 		k, exact := m.lex.named["field"][name]
 		if !exact {
 			k = m.lex.kindNamed("field", field)

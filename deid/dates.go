@@ -10,17 +10,27 @@ func isDayAndMonth(x, y int) bool { return min(x, y) >= 1 && min(x, y) <= 12 && 
 // date. A year alone is no identifier, unless it is that of a birth.
 func (n *note) date(i int) {
 	if end := n.match(i, birthCue); end > 0 {
-		at := n.skip(end, filler|dateCue, ".:")
-		if isYear(n.integer(at)) && n.numericDateEnd(at) == 0 && !n.quantity(at+1) && n.free(at) {
-			n.add(at, at+1, kindDate)
-		}
+		n.birthDate(n.skip(end, filler|dateCue|placePreposition, ".:'"))
 	}
-	if n.is(i, month) {
+	if end := n.match(i, holiday); end > 0 && !n.eponymous(i, end) && !n.has(i, term) && (n.matchBefore(i, dateCue|placePreposition) || isYear(n.integer(end))) {
+		n.add(i, end, kindDate)
+	} else if n.is(i, month) {
 		n.wordedDate(i)
 	} else if end := n.numericDateEnd(i); end > 0 {
 		n.addDate(i, n.timeEnd(end))
 	} else if isYear(n.integer(i)) && n.symbol(i-1, "/.") && n.glued(i) && n.has(i-2, capital) && n.free(i-2) && romanMonth(n.fold(i-2)) > 0 {
 		n.add(i-2, i+1, kindDate)
+	}
+}
+
+// birthDate finds what is a date only after "born": a year, or three bare numbers.
+func (n *note) birthDate(i int) {
+	switch {
+	case !n.digits(i) || !n.free(i) || n.numericDateEnd(i) > 0 || n.quantity(i+1):
+	case isDayAndMonth(n.integer(i), n.integer(i+1)) && len(n.fold(i+2)) == 2 && n.digits(i+2) && n.sameLine(i+2):
+		n.add(i, i+3, kindDate)
+	case isYear(n.integer(i)), len(n.fold(i)) == 2 && (n.symbol(i-1, "'") || n.is(i-1, dateCue) && n.symbol(i+1, ".,;)") && !n.digits(i+2) && n.integer(i) > 12):
+		n.add(i, i+1, kindDate)
 	}
 }
 
@@ -53,7 +63,7 @@ func (n *note) dateFields(i int) (fields []string, separator string, end int) {
 		separator = "."
 	}
 	for len(fields) < 3 && n.symbol(end, "./-") && n.sameLine(end) && n.near(end+1) && (separator == "" || separator == n.fold(end)) {
-		if roman := romanMonth(n.fold(end + 1)); roman > 0 && len(fields) == 1 && n.has(end+1, capital) {
+		if roman := romanMonth(n.fold(end + 1)); roman > 0 && len(fields) == 1 && (n.has(end+1, capital) || isYear(n.integer(end+3))) {
 			fields = append(fields, "1")
 		} else if n.digits(end+1) && (n.glued(end+1) || !n.symbol(end+2, ":") && (len(fields) == 1 || isYear(n.integer(end+1)))) {
 			fields = append(fields, strings.Split(n.fold(end+1), ".")...)
@@ -112,10 +122,22 @@ func (n *note) numericDateEnd(i int) int {
 		}
 	case separator == "/" && !n.has(i, measured) && (fields[1][0] == '0' && len(fields[0]) == 2 || !n.lex.dayFirst && second > 12 && second%5 != 0 && second != 24 && !n.word(end)):
 		return end // unlike a score out of 15, 20 or 30
+	case separator == "/" && n.is(end, dateUntil) && n.is(i-1, dateCue) && n.symbol(end+2, "/") && first != second && isDayAndMonth(n.integer(end+1), n.integer(end+3)) && second != n.integer(end+3):
+		return end // "from 28/2 to 4/3"
 	case separator == "/" && (introduced && (first > second || second > 5) || n.has(i, opening) && n.symbol(end, ":")) && !n.has(i, measured):
 		return end
 	}
 	return 0
+}
+
+// fullMonth reports whether a month's name is no short form of another.
+func (l *lexicon) fullMonth(fold string) bool {
+	for name, month := range l.months {
+		if month == l.months[fold] && len(name) > len(fold) {
+			return false
+		}
+	}
+	return true
 }
 
 // dayEnd returns the end of the day of the month at token i, or zero.
@@ -153,7 +175,7 @@ func (n *note) wordedDate(i int) {
 	}
 	at = n.skip(to, dateLink, ".,/-'")
 	dated := isYear(n.integer(at)) && n.near(at) && !n.quantity(at+1) && n.numericDateEnd(at) <= at+3 ||
-		len(n.fold(at)) == 2 && n.digits(at) && !n.symbol(at+1, ":") && !n.quantity(at+1) && (n.glued(at) || from < i && at == to && n.sameLine(at))
+		len(n.fold(at)) == 2 && n.digits(at) && !n.symbol(at+1, ":") && !n.quantity(at+1) && (n.glued(at) || from < i && at == n.past(to, ".") && n.sameLine(at) && (at == to || len(n.fold(i)) <= 4))
 	if dated {
 		to = at + 1
 	}
@@ -162,10 +184,10 @@ func (n *note) wordedDate(i int) {
 	switch {
 	case dated:
 	case from < i || to > i+1:
-		if doubtful && !n.has(i, capital) && !n.matchBefore(from, dateCue) && !n.symbol(i-1, ".") {
+		if doubtful && !n.has(i, capital) && !n.matchBefore(from, dateCue) && !n.symbol(i-1, ".") && !n.is(i-1, ordinalEnding) && !n.is(to-1, ordinalEnding) && (n.grammar(i) || n.familiar(i)) && !n.symbol(to, ".") {
 			return
 		}
-	case !n.matchBefore(i, dateCue) && !n.matchBefore(i-1, dateCue) || doubtful && (!n.has(i, capital) || n.has(i, upper)) || n.is(i, given) && n.capitalised(i+1):
+	case !n.matchBefore(i, dateCue) && !n.matchBefore(i-1, dateCue) || doubtful && (!n.has(i, capital) || n.has(i, upper)) && (!n.lex.dayFirst || n.grammar(i) || n.familiar(i) || n.is(i, ambiguous) || !n.is(i-1, dateCue) || !n.lex.fullMonth(n.fold(i))) || n.is(i, given) && n.capitalised(i+1):
 		return
 	}
 	n.addDate(from, to)

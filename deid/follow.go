@@ -8,7 +8,7 @@ import (
 	"casebook/text"
 )
 
-// kept returns, in order, the ranges in which a patient's name or number would mean something else.
+// kept returns, in order, the ranges of the view in which a patient's name or number would mean something else.
 func (n *note) kept() (ranges [][2]int) {
 	inLongTerm := make([]bool, len(n.Tokens))
 	for _, m := range n.Mentions {
@@ -46,6 +46,8 @@ func (f *follower) follow(content string, kept [][2]int) (found []finding) {
 	if len(f.known) == 0 {
 		return nil
 	}
+	v := f.lex.view(content)
+	content = v.text
 	tokens := text.Tokenize(make([]text.Token, 0, len(content)/4), content)
 	for i, token := range tokens {
 		if token.Kind == text.Symbol {
@@ -67,7 +69,7 @@ func (f *follower) follow(content string, kept [][2]int) (found []finding) {
 			found = append(found, finding{int(tokens[first].Start), int(tokens[last].End), k})
 		}
 	}
-	return found
+	return v.original(found)
 }
 
 func (f *follower) word(content string, tokens []text.Token, i int) (k kind, last int, ok bool) {

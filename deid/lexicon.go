@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"casebook"
@@ -61,6 +62,7 @@ const (
 	dateUntil
 	ageBefore
 	ageAfter
+	ageOrdinal
 	oldAge
 	unit
 	drugCue
@@ -69,6 +71,11 @@ const (
 	verb
 	article
 	domain
+	closing
+	personCue
+	holiday
+	bed
+	segment
 
 	given  = male | female
 	person = given | family
@@ -85,15 +92,15 @@ var traitLists = map[string]trait{
 	"place.before": placeCue, "place.preposition": placePreposition, "address.field": addressField,
 	"street.before": streetBefore, "street.after": streetAfter, "address.part": addressPart,
 	"id": idCue, "phone": phoneCue, "filler": filler, "date.before": dateCue, "birth": birthCue,
-	"ordinal": ordinalEnding, "day": dayWord, "date.link": dateLink, "date.until": dateUntil, "age.before": ageBefore, "age.after": ageAfter, "age.old": oldAge,
+	"ordinal": ordinalEnding, "day": dayWord, "date.link": dateLink, "date.until": dateUntil, "age.before": ageBefore, "age.after": ageAfter, "age.old": oldAge, "age.ordinal": ageOrdinal,
 	"drug.before": drugCue, "maker": maker | ordinary, "drug": drugWord | ordinary, "drug.given": drugWord, "drug.home": drugWord, "verb": verb, "article": article, "copula": verb,
-	"domain": domain, "month": month, "unit": unit,
+	"domain": domain, "closing": closing, "name.before": personCue, "holiday": holiday, "bed": bed, "segment": segment, "month": month, "unit": unit,
 }
 
 // entry is what the lists say of one folded word.
 type entry struct {
-	is, starts trait
-	phrases    []phrase // of several words, longest first
+	is, starts, ends trait
+	phrases          []phrase // of several words, longest first
 }
 
 type phrase struct {
@@ -111,6 +118,9 @@ type lexicon struct {
 	// known holds the stems of ordinary words, and inTerms those of the vocabulary's.
 	known   map[string]bool
 	inTerms flat.Set
+	// everyday holds words that are too many to rule out a name, but that speak against one.
+	everyday, everydayStems map[string]bool
+	likeness                func() *likeness
 	// bases holds names and places by the stem that their inflected forms share.
 	bases map[string]trait
 	// named holds the kinds of a model's labels and of metadata fields, by list and name.
@@ -168,6 +178,8 @@ func compile(z *extract.Analyzer, code string) (*lexicon, error) {
 		}
 	}
 	l.addKnownWords(z.Vocab)
+	l.addEveryday()
+	l.likeness = sync.OnceValue(func() *likeness { return fitLikeness(l.examples()) })
 	return l, l.addForeignNames(z.Packs)
 }
 
@@ -218,6 +230,7 @@ func (l *lexicon) add(z *extract.Analyzer, written string, is trait) error {
 	e := l.entry(words[0])
 	e.starts |= is
 	if len(words) > 1 {
+		l.entry(words[len(words)-1]).ends |= is
 		e.phrases = append(e.phrases, phrase{words[1:], is})
 		slices.SortStableFunc(e.phrases, func(a, b phrase) int { return len(b.rest) - len(a.rest) })
 		return nil
@@ -230,6 +243,33 @@ func (l *lexicon) add(z *extract.Analyzer, written string, is trait) error {
 		l.bases[l.base(text.Fold(written))] |= is
 	}
 	return nil
+}
+
+// addEveryday also marks the names that are spelled like an everyday word.
+func (l *lexicon) addEveryday() {
+	l.everyday, l.everydayStems = map[string]bool{}, map[string]bool{}
+	for _, e := range l.lists["everyday"] {
+		fold := l.pack.Fold(e.Phrase)
+		l.everyday[fold], l.everydayStems[l.pack.Stem(fold)] = true, true
+		if l.traits(fold)&(person|place) != 0 {
+			l.words[fold].is |= ambiguous
+		}
+		for _, form := range l.formsOf(fold) {
+			l.everyday[form] = true
+		}
+	}
+}
+
+// formsOf inflects an everyday word, roughly.
+func (l *lexicon) formsOf(fold string) (forms []string) {
+	for _, e := range l.lists["everyday.form"] {
+		if stem, ok := strings.CutSuffix(fold, e.Phrase); ok {
+			for ending := range strings.FieldsSeq(e.Value) {
+				forms = append(forms, stem+ending)
+			}
+		}
+	}
+	return forms
 }
 
 // addKnownWords takes the words of the vocabulary and of the pack's headings for ones that name nobody.
@@ -269,7 +309,7 @@ func (l *lexicon) addForeignNames(packs *lang.Set) error {
 		is := map[string]trait{}
 		for _, name := range []string{"male", "female", "family", "place"} {
 			for _, word := range folded(lists[name]) {
-				if l.traits(word)&(person|place) == 0 && !strings.ContainsFunc(word, notLetter) {
+				if l.traits(word)&(person|place) == 0 && !l.everyday[word] && !strings.ContainsFunc(word, notLetter) {
 					words = append(words, word)
 					is[word] |= traitLists[name] | foreign
 				}

@@ -19,7 +19,7 @@ const (
 func (n *note) wordEnd(i int) int {
 	for limit := i + 8; i < limit && n.glued(i+1) && n.word(i+2) && n.free(i+2); i += 2 {
 		joined := n.symbol(i+1, "-") && n.near(i+2) && n.has(i+2, capital) && (n.glued(i+2) || !n.sameLine(i+2)) ||
-			n.symbol(i+1, "-") && n.glued(i+2) && (!n.has(i, capital) || !n.common(i+2) && len(n.fold(i+2)) <= 5) ||
+			n.symbol(i+1, "-") && n.glued(i+2) && (!n.has(i, capital) || n.has(i, recased) && !n.common(i+2) || !n.common(i+2) && len(n.fold(i+2)) <= 5) ||
 			n.symbol(i+1, "-") && n.glued(i+2) && n.symbol(i+3, "-") && n.glued(i+3) && n.has(i+4, capital) ||
 			n.symbol(i+1, "'") && n.glued(i+2) && (len(n.fold(i+2)) > 2 && len(n.fold(i)) <= 4 || n.fold(i+2) == "h")
 		if !joined && !n.hyphenated(i) {
@@ -50,7 +50,7 @@ func (n *note) initialEnd(i int) int {
 		return 0
 	case n.symbol(i+1, ".") && n.glued(i+1):
 		return n.pastHyphen(i + 2)
-	case n.grammar(i) && !n.capitalised(i+1) && n.word(i+1), n.glued(i+1) && !n.symbol(i+1, ",;)?!") && n.possessiveEnd(i+1) == i+1, n.symbol(i+1, ":"):
+	case n.grammar(i) && (!n.capitalised(i+1) || n.has(i+1, upper|recased)) && n.word(i+1), n.glued(i+1) && !n.symbol(i+1, ",;)?!") && n.possessiveEnd(i+1) == i+1, n.symbol(i+1, ":"):
 		return 0
 	}
 	return i + 1
@@ -90,7 +90,7 @@ func (n *note) continues(i int, s nameSoFar) bool {
 		lowerCase := s.words == 0 || !n.has(s.last, capital)
 		return lowerCase && n.sameLine(i) && (n.listed(i, person) || s.certainty == fielded && !n.grammar(i) && (s.words == 0 || n.is(i, person) || !n.common(i)) ||
 			s.open && s.words > 0 && (n.is(i, family) && !n.grammar(i) || s.certainty > guessed && !n.common(i)))
-	case n.listed(i, person):
+	case n.listed(i, person) || n.hyphenated(i) && s.open && n.sameLine(i):
 		return true
 	case s.words == 0 && s.certainty > guessed:
 		return n.is(i, person) || !n.common(i) || n.sameLine(i) && (!n.has(i, upper) || !n.has(i, term) && !n.grammar(i)) && (!n.grammar(i) || !s.afterInitial)
@@ -102,7 +102,7 @@ func (n *note) continues(i int, s nameSoFar) bool {
 		return !n.is(i, generic)
 	case n.is(i, person):
 		return !n.has(i, term) || s.open
-	case n.has(i, upper) && !n.has(s.last, upper):
+	case n.has(i, upper) && (!n.has(s.last, upper) || n.familiar(i) && !n.symbol(i+1, ",")):
 		return s.open && !n.common(i)
 	case s.open:
 		return !n.common(i) || n.has(i, upper) && !n.has(i, term) && n.symbol(i+1, ",") || !n.has(i, upper|term) && !n.is(i, generic|month) && (!n.lex.capitalNouns || s.certainty == titled)
@@ -139,7 +139,7 @@ func (n *note) nameEnd(i int, c certainty) int {
 		s.open = n.is(word, given) && (s.open || !n.is(word, family)) || s.words == 1 && c > guessed && !n.is(word, family) && !n.lex.capitalNouns && !n.lex.inflects() && n.sameLine(end)
 		at = end
 		// "Novák, Jan" has the surname first.
-		if n.symbol(at, ",") && n.sameLine(at+1) && s.words <= 2 && (c == fielded && n.word(at+1) && !n.common(at+1) || s.words == 1 && !n.is(word, given) && n.has(at+1, capital) &&
+		if n.symbol(at, ",") && n.sameLine(at+1) && s.words <= 3 && (c == fielded && n.word(at+1) && (!n.common(at+1) || n.is(at+1, given) && n.has(at+1, capital)) || s.words == 1 && !n.is(word, given) && n.has(at+1, capital) &&
 			(n.listed(at+1, given) || n.strange(at+1) && n.symbol(at+2, ",") && n.has(at+3, taken))) {
 			at++
 		}
@@ -176,8 +176,8 @@ func (n *note) eponymous(from, to int) bool {
 
 // dosed reports whether a strength or a dosage such as 1-0-1 starts at token i, so that a drug stands before it.
 func (n *note) dosed(i int) bool {
-	return n.sameLine(i) && (n.symbol(i, "(") && n.dosed(i+1) || n.fold(i) == "®" || n.fold(i) == "tm" ||
-		n.digits(i) && n.free(i) && (n.quantity(i+1) && n.match(i+1, ageAfter) == 0 || n.symbol(i+1, "-/") && n.digits(i+2) || n.fold(i+1) == "x"))
+	return n.sameLine(i) && (n.symbol(i, "(") && !n.symbol(i+1, "(") && n.dosed(i+1) || n.symbol(i, "|") && n.digits(i+1) && n.quantity(i+2) && n.dosed(i+1) || n.fold(i) == "®" || n.fold(i) == "tm" ||
+		n.digits(i) && n.free(i) && (n.quantity(i+1) && n.match(i+1, ageAfter) == 0 || (n.symbol(i+1, "/") || n.symbol(i+1, "-") && len(n.fold(i)) <= 2) && n.digits(i+2) || n.fold(i+1) == "x"))
 }
 
 // name finds a name that nothing introduces, by the lists and by its shape.
@@ -191,7 +191,7 @@ func (n *note) name(i int) {
 	if n.is(i, structural) && !n.is(i, given) || n.glued(i) && (n.digits(i-1) || n.symbol(i-1, "-/") && (n.has(i-2, term) || n.is(i-2, eponym) && n.free(i-2) && n.eponymous(i-2, i+1))) || n.glued(i+1) && n.digits(i+1) && !n.listed(i, person) {
 		return
 	}
-	if n.common(i) && !n.is(i, person|particle) && n.initialEnd(i) == 0 {
+	if next := n.linkEnd(i); n.common(i) && !n.is(i, person) && (!n.is(i, particle) || n.has(i, upper|letter) && !n.named(next)) && n.initialEnd(i) == 0 {
 		return
 	}
 	end := n.nameEnd(i, guessed)
@@ -229,7 +229,7 @@ func (n *note) tally(from, to int) (t tally) {
 			count(&t.words, i == from || !n.symbol(i-1, "-"))
 			count(&t.listed, (n.listed(i, person) || surname) && (!n.is(i, eponym) || !n.has(i, inflected) && !n.is(i, foreign) && n.is(i, person) && !n.bare(i)))
 			count(&t.names, n.is(i, person) && !n.is(i, foreign) || n.listed(i, person))
-			count(&t.strange, !n.is(i, person|eponym) && n.strange(i))
+			count(&t.strange, !n.is(i, person|eponym) && n.strange(i) && (!n.has(i, opening) || !n.lex.everyday[n.fold(i)] || to > from+1))
 			count(&t.eponyms, n.is(i, eponym) || n.has(i, term))
 			count(&t.upper, n.has(i, upper))
 		}
@@ -266,7 +266,8 @@ func (n *note) agedAt(i int) bool {
 func (n *note) looksLikeName(from, to int) bool {
 	t := n.tally(from, to)
 	after := n.skip(to, 0, ",(")
-	followed := n.match(after, afterName|birthCue) > 0 && n.sameLine(after) || n.agedAt(to) ||
+	followed := n.match(after, afterName|birthCue) > 0 && n.sameLine(after) || n.agedAt(to) || n.roleAfter(to) ||
+		n.is(to, placePreposition) && n.is(to+1, generic) && t.names > 0 && !n.has(from, term) && !n.familiar(from) ||
 		n.match(n.pastBrackets(to), personVerb) > 0 && n.sameLine(to) && !n.grammar(from-1) && (!n.lex.capitalNouns || t.words > 1)
 	joined := n.is(from-1, conjunction) && n.has(from-2, nameEnd) && n.sameLine(from) && !n.lex.capitalNouns
 	fullName := t.words > 1 && n.listed(from, given) && !n.is(from, eponym)
@@ -285,7 +286,7 @@ func (n *note) looksLikeName(from, to int) bool {
 		return !n.grammar(from) || t.names > 1 || !n.has(from, opening)
 	case t.initials > 0 && t.upper == 0 && t.names+t.strange >= t.words && !n.matchBefore(from, drugCue):
 		// "Vitamin D. Next" has an initial too, so one that comes first must not follow a term.
-		return n.initialEnd(from) > 0 && !n.has(from-1, term) && !n.digits(from-1) && !n.glued(from) && (t.names > 0 || !n.word(from-1) || n.grammar(from-1)) ||
+		return n.initialEnd(from) > 0 && !n.has(from-1, term) && !n.digits(from-1) && (!n.glued(from) || n.symbol(from-1, ":(")) && (t.names > 0 || !n.word(from-1) || n.grammar(from-1)) ||
 			!n.has(from, letter) && !n.has(from, term) && (t.names > 0 || !n.has(from, opening))
 	}
 	return t.words > 1 && t.words <= 4 && t.names+t.strange >= t.words && t.upper < t.words && (!n.lex.capitalNouns || n.nounPair(from, to)) &&

@@ -23,10 +23,13 @@ const (
 	drug
 	measured // lies in a result, dose or duration
 	taken
+	placeStart
 	placeEnd // is the last of a place, address or institution
 	nameStart
 	nameEnd   // is the last of a name
 	inflected // is listed only in another form
+	suspect   // is probably a name, whatever its case
+	recased   // is a suspect in lower case or in capitals
 )
 
 // note is a text that the rules are reading. Its methods take token indices, and accept any.
@@ -54,7 +57,7 @@ func newNote(a *extract.Analysis, l *lexicon) *note {
 		if token.Kind != text.Word {
 			continue
 		}
-		if n.shapes[i] = shapeOf(token.In(a.Doc.Text)); n.shapes[i]&(capital|letter) == capital {
+		if n.shapes[i] = shapeOf(token.In(a.Doc.Text)); n.shapes[i]&(capital|letter) == capital || l.inflects() && len(fold) > 4 && n.traits[i] == 0 {
 			n.lookUpName(i, fold)
 		}
 	}
@@ -71,10 +74,11 @@ func newNote(a *extract.Analysis, l *lexicon) *note {
 			n.flag(m.Number, measured)
 		}
 	}
+	n.markSuspects()
 	return n
 }
 
-// lookUpName finds a capitalised word in the lists when it is inflected, or split over two lines.
+// lookUpName finds a word in the lists when it is inflected, or split over two lines.
 func (n *note) lookUpName(i int, fold string) {
 	if n.hyphenated(i) {
 		fold += n.fold(i + 2)
@@ -116,6 +120,7 @@ func (n *note) flag(r extract.Range, s shape) {
 func (n *note) add(from, to int, kind kind) {
 	if r := (extract.Range{From: from, To: to}); !r.Empty() {
 		if n.flag(r, taken); kind == kindPlace || kind == kindAddress || kind == kindInstitution {
+			n.shapes[from] |= placeStart
 			n.shapes[to-1] |= placeEnd
 		} else if kind == kindName {
 			n.shapes[from] |= nameStart
@@ -145,6 +150,11 @@ func (n *note) wide(i int) bool {
 	}
 	gap := n.Doc.Text[n.Tokens[i-1].End:n.Tokens[i].Start]
 	return gap == "\t" || utf8.RuneCountInString(gap) > 1
+}
+
+// tabbed reports whether a tab stands before a token.
+func (n *note) tabbed(i int) bool {
+	return i > 0 && n.sameLine(i) && strings.Contains(n.Doc.Text[n.Tokens[i-1].End:n.Tokens[i].Start], "\t")
 }
 
 // capitalised reports whether a token is a word of several letters that starts with a capital.
@@ -195,10 +205,15 @@ func (n *note) match(i int, wanted trait) int {
 	return 0
 }
 
+// ends reports whether a wanted phrase may end at token i, which spares most searches for one.
+func (n *note) ends(i int, wanted trait) bool {
+	return n.inside(i) && (n.traits[i]&wanted != 0 || n.entries[i] != nil && n.entries[i].ends&wanted != 0)
+}
+
 // matchBefore reports whether a wanted phrase ends just before token i.
 func (n *note) matchBefore(i int, wanted trait) bool {
 	const longest = 4
-	for from := i - 1; from >= max(0, i-longest); from-- {
+	for from := i - 1; from >= max(0, i-longest) && n.ends(i-1, wanted); from-- {
 		if n.match(from, wanted) == i {
 			return true
 		}
@@ -221,28 +236,29 @@ func (n *note) skip(i int, wanted trait, symbols string) int {
 
 // common reports whether a word is known as something other than a name.
 func (n *note) common(i int) bool {
-	if !n.word(i) || n.hyphenated(i) && n.is(i, person) && !n.is(i, ambiguous) {
+	if !n.word(i) || n.has(i, suspect) || n.hyphenated(i) && n.is(i, person) && !n.is(i, ambiguous) {
 		return !n.word(i)
 	}
 	const wordLists = ordinary | structural | eponymAfter | eponymBefore | month | unit | filler | addressPart | dateCue
-	return n.grammar(i) || n.is(i, wordLists) || n.has(i, term) || n.lex.knows(n.Words[i].Stem) || hasEnding(n.fold(i), n.lex.wordEndings)
+	return n.grammar(i) || n.is(i, wordLists) || n.has(i, term) || n.lex.knows(n.Words[i].Stem) || hasEnding(n.fold(i), n.lex.wordEndings) ||
+		(n.has(i, upper) || !n.has(i, capital)) && !n.is(i, person|place) && n.lex.everyday[n.fold(i)]
 }
 
 // listed reports whether a word is in a wanted list, and has no likely other meaning.
 func (n *note) listed(i int, wanted trait) bool {
 	switch {
-	case !n.is(i, wanted) || n.is(i, ambiguous|ordinary|structural|month|unit) || n.grammar(i) || n.has(i, term):
+	case !n.is(i, wanted) || n.is(i, ambiguous|ordinary|structural|month|unit) || n.is(i, foreign) && n.is(i, connector) || n.grammar(i) || n.has(i, term):
 		return false
 	case n.is(i, foreign) || n.has(i, inflected):
-		return !n.common(i) && len(n.fold(i)) > 3 || !n.is(i, foreign) && !n.has(i, upper) && !n.common(i)
+		return !n.common(i) && !n.lex.everyday[n.fold(i)] && (len(n.fold(i)) > 3 || !n.is(i, foreign) && !n.has(i, upper)) && (n.has(i, capital) && !n.has(i, opening|upper) || !n.familiar(i))
 	}
 	return !n.has(i, upper) || len(n.fold(i)) > 3
 }
 
 // strange reports whether a capitalised word is one that neither the lists nor the note know as an ordinary word.
 func (n *note) strange(i int) bool {
-	if !n.capitalised(i) || n.common(i) {
-		return false
+	if n.has(i, suspect) || !n.capitalised(i) || n.common(i) {
+		return n.has(i, suspect)
 	}
 	if n.lower == nil {
 		n.lower = make(map[string]bool, len(n.Words)/4)
@@ -265,7 +281,7 @@ func (n *note) fieldLabel(i int) bool {
 
 // quantity reports whether a unit starts at token i, so that the number before it is no identifier.
 func (n *note) quantity(i int) bool {
-	if !n.sameLine(i) {
+	if !n.sameLine(i) || n.symbol(i+1, "#") {
 		return false
 	}
 	if n.symbol(i, "/") {

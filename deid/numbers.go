@@ -42,6 +42,23 @@ func (n *note) webAddress(i int) {
 	n.add(from, to, kind)
 }
 
+// coordinates finds a latitude with its longitude.
+func (n *note) coordinates(i int) {
+	precise := func(k int) bool {
+		whole, decimals, _ := strings.Cut(n.fold(k), ".")
+		return len(decimals) >= 4 && number(decimals) >= 0 && number(whole) > 0 && number(whole) <= 180
+	}
+	if !precise(i) {
+		return
+	}
+	for next := i + 1; next < i+6 && n.sameLine(next) && (!n.word(next) || n.has(next, letter)); next++ {
+		if precise(next) {
+			n.add(i, next+1, kindPlace)
+			return
+		}
+	}
+}
+
 // code is a run of letters and digits with the punctuation inside it.
 type code struct {
 	from, to int
@@ -73,18 +90,23 @@ func (n *note) codeAt(from int) code {
 	return c
 }
 
+// codeLetters reports whether a word in lower case is only a few letters of a code.
+func (n *note) codeLetters(i int) bool {
+	return n.word(i) && len(n.fold(i)) <= 3 && !n.has(i, capital) && !n.common(i) && !n.familiar(i) && (n.has(i, letter) || !strings.ContainsAny(n.fold(i), "aeiou"))
+}
+
 // groupsEnd passes over the further groups of a number that is written with spaces, and counts their digits.
 func (n *note) groupsEnd(i int, withLetters bool) (end, digits int) {
 	end = i
 	for limit := i + 16; i < limit; {
 		at := n.past(n.past(n.past(i, ")"), "-/"), "(")
 		c := n.codeAt(at)
-		short := withLetters && n.has(at, capital) && c.letters <= 3 && !n.fieldLabel(at) && (n.has(at, upper|letter) && !n.is(at, structural))
+		short := withLetters && n.has(at, capital) && c.letters <= 3 && !n.fieldLabel(at) && (n.has(at, upper|letter) && !n.is(at, structural)) || withLetters && n.codeLetters(at)
 		wrapped := n.near(at) && n.digits(at) && c.digits > 1 && !n.symbol(c.to, ".)") || n.near(at) && c.digits > 2
 		if c.to == at || !n.sameLine(at) && !wrapped || c.decimal || c.letters > 0 && !short && (!withLetters || c.digits < 3) || n.quantity(c.to) || n.numericDateEnd(at) > 0 && c.groups > 2 {
 			break
 		}
-		if i = c.to; c.digits > 0 || n.has(at, letter) && !n.word(i) {
+		if i = c.to; c.digits > 0 || (n.has(at, letter) || short && !n.common(at)) && (!n.word(i) || !n.sameLine(i)) {
 			end, digits = i, digits+c.digits
 		}
 	}
@@ -97,7 +119,7 @@ func (n *note) cuedNumber(i int) {
 	if phone := n.match(i, phoneCue); phone > 0 && phone >= end {
 		kind, end = kindPhone, phone
 	}
-	if end == 0 || n.glued(end) && n.digits(end) && len(n.fold(end)) < 4 {
+	if end == 0 || n.glued(end) && n.digits(end) && len(n.fold(end)) < 4 || n.fold(i) == "x" && (n.digits(i-1) && n.free(i-1) || !n.glued(end) || n.has(i, capital)) {
 		return
 	}
 	from := n.skip(end, filler|idCue|phoneCue, ".:#=-'\")")
@@ -106,12 +128,12 @@ func (n *note) cuedNumber(i int) {
 	}
 	start := n.past(n.past(n.past(from, "("), "+"), "(")
 	c := n.codeAt(start)
-	if c.to == start || c.digits == 0 && (!n.has(start, upper|letter) || c.letters > 4) || c.decimal && c.digits < 6 || n.quantity(c.to) || n.digits(start) && n.symbol(start+1, "/") && n.quantity(start+1) {
+	if c.to == start || c.digits == 0 && (!n.has(start, upper|letter) && !n.codeLetters(start) || c.letters > 4) || c.decimal && c.digits < 6 || n.quantity(c.to) || n.digits(start) && n.symbol(start+1, "/") && n.quantity(start+1) {
 		return
 	}
 	to, more := n.groupsEnd(c.to, kind == kindID)
 	least := 4
-	if n.symbol(from-1, ":#") || c.letters > 0 && c.digits > 0 || kind == kindPhone && (n.has(i-1, taken) || n.has(i-2, taken)) {
+	if n.symbol(from-1, ":#") || c.letters > 0 && (c.digits > 0 || n.has(start, upper)) || kind == kindPhone && (n.has(i-1, taken) || n.has(i-2, taken)) {
 		least = 3
 	}
 	if c.digits+more < least || c.groups > 2 && n.numericDateEnd(start) == to || to == start+1 && isYear(n.integer(start)) && least == 4 {
@@ -210,6 +232,9 @@ func (n *note) series(from, to int) bool {
 // oldestKept is the highest age that is too common to single anyone out.
 const oldestKept = 89
 
+// oldestAge is where ages give way to other numbers.
+const oldestAge = 124
+
 // coldestFahrenheit is where 92F, a woman, gives way to a temperature.
 const coldestFahrenheit = 95
 
@@ -225,7 +250,7 @@ func (n *note) age(i int) {
 				end = last
 			}
 		}
-	} else if whole, _, _ := strings.Cut(strings.ReplaceAll(n.fold(i), ",", "."), "."); number(whole) > oldestKept && number(whole) < 125 {
+	} else if whole, _, _ := strings.Cut(strings.ReplaceAll(n.fold(i), ",", "."), "."); number(whole) > oldestKept && number(whole) <= oldestAge {
 		end = i + 1
 	} else {
 		return
@@ -235,9 +260,15 @@ func (n *note) age(i int) {
 		before--
 	}
 	after := n.past(n.past(end, "-."), "-")
+	if n.symbol(end, "/") && n.symbol(end+1, "mfw") && n.has(end+1, capital) && !n.glued(end+2) {
+		n.add(i, end, kindAge) // under "Age/Sex"
+		return
+	}
 	sex := n.has(after, letter) && n.has(after, capital) && n.symbol(after, "mf") && n.glued(after) && !n.has(i, measured) && (n.has(i, opening) || n.integer(i) < coldestFahrenheit || n.symbol(after, "m") || n.grammar(i-1) && !n.has(i, measured) && n.word(after+1))
 	apposition := n.symbol(i-1, "(,") && n.symbol(end, "),.") && (n.has(i-2, nameEnd) || n.capitalised(i-2) && !n.common(i-2) && !n.has(i-2, upper))
-	if n.match(after, ageAfter) > 0 && n.near(after) || n.matchBefore(before, ageBefore) && !n.quantity(end) || sex || apposition {
+	if n.is(end, ordinalEnding) && n.glued(end) && n.match(end+1, ageOrdinal) > 0 {
+		n.add(i, end+1, kindAge) // "100th birthday"
+	} else if n.match(after, ageAfter) > 0 && n.near(after) || n.matchBefore(before, ageBefore) && !n.quantity(end) || sex || apposition {
 		n.add(i, end, kindAge)
 	}
 }

@@ -30,7 +30,10 @@ func (n *note) properEnd(i int) int {
 		}
 		wrapped := word > i && (!n.sameLine(word) || !n.sameLine(at))
 		if wrapped && (word == at && !n.is(at-1, saint|connector) && !n.is(word, institution|place|streetAfter) && n.match(word+1, institution) == 0 && !n.is(i-1, institution) || n.common(word) && !n.is(word, institution) || n.is(word, title|given) && !n.is(word-1, saint|connector) || n.is(word, streetBefore)) ||
-			words > 0 && (n.has(word, upper) || n.lex.capitalNouns) && n.common(word) && !n.is(word, institution|place|saint) || words > 0 && n.is(word, streetBefore) {
+			words > 0 && (n.has(word, upper) || n.lex.capitalNouns) && n.common(word) && !n.is(word, institution|place|saint|connector) && (!n.has(word, upper) || !n.is(word, person) && !n.is(word+1, institution) && !n.is(word-1, saint)) || words > 0 && n.is(word, streetBefore) {
+			break
+		}
+		if n.is(word, connector) && n.has(word, upper|letter) && !n.has(word+1, suspect) && n.common(n.past(word+1, "'")) && !n.is(n.past(word+1, "'"), place|person|connector|saint) {
 			break
 		}
 		end = n.properWordEnd(word)
@@ -53,7 +56,7 @@ func (n *note) properStart(i int) int {
 			word--
 		}
 		if !n.proper(word) || n.grammar(word) || !n.sameLine(at) && n.common(word) && !n.is(word, saint) ||
-			n.common(word) && !n.is(word, place|person|saint|institution) && (n.has(word, upper) && !n.has(i, upper) || n.has(word, opening) && n.is(word, role) || n.lex.capitalNouns && !n.glued(word+1) && (!n.grammar(word-1) || n.has(word, term) || n.is(word, generic))) {
+			n.common(word) && !n.is(word, place|person|saint|institution) && (n.has(word, upper) && (!n.has(i, upper) || n.has(word, term)) || n.has(word, opening) && n.is(word, role) || n.lex.capitalNouns && !n.glued(word+1) && (!n.grammar(word-1) || n.has(word, term) || n.is(word, generic))) {
 			break
 		}
 		from, at = word, word
@@ -159,7 +162,7 @@ func (n *note) saintsOwn(i int) bool {
 
 // saintsPlace finds "St. Luke's" and the like, which may be a town or a hospital.
 func (n *note) saintsPlace(i int) {
-	at := n.past(i+1, ".-")
+	at := n.past(i+1, ".-'")
 	if !n.is(i, saint) || !n.has(i, capital) || n.has(i, upper) && !n.is(at, person) || !n.capitalised(at) || !n.sameLine(at) || n.common(at) && !n.is(at, person) {
 		return
 	}
@@ -175,7 +178,7 @@ func (n *note) saintsPlace(i int) {
 
 // cuedPlace finds the place after "lives in", and all of a field such as "Address:".
 func (n *note) cuedPlace(i int) {
-	if end := n.match(i, addressField); end > 0 && n.symbol(n.past(end, "."), ":") && (!n.grammar(i-1) || !n.sameLine(i)) {
+	if end := n.match(i, addressField); end > 0 && (n.symbol(n.past(end, "."), ":") || n.tabbed(end) && !n.sameLine(i) && !n.is(end, structural)) && (!n.grammar(i-1) || !n.sameLine(i)) {
 		from := n.skip(end, 0, ".:")
 		for at := from; at < from+40 && (n.sameLine(at) || at == from && n.near(at)) && !n.fieldLabel(at) && !n.symbol(at, ";|"); at++ {
 			if n.is(at, idCue|phoneCue|birthCue) && n.has(at, capital) && !n.has(at, letter) {
@@ -199,7 +202,7 @@ func (n *note) cuedPlace(i int) {
 	}
 	if end := n.match(i, placeCue); end > 0 {
 		at := n.skip(end, placePreposition|connector, ".:'")
-		if n.near(at) && n.proper(at) && !n.is(at, generic|role|title|month) && (n.is(at, place) || !n.common(at) || !n.lex.capitalNouns && !n.has(at, term|upper) && !n.symbol(at-1, ".")) {
+		if n.near(at) && n.proper(at) && !n.is(at, generic|role|title|month) && (n.is(at, place) || !n.common(at) || n.tabbed(at) || !n.lex.capitalNouns && !n.has(at, term|upper) && !n.symbol(at-1, ".")) {
 			to := n.properEnd(at)
 			if house := n.houseEnd(to); house > to && n.digits(to) && !isYear(n.integer(to)) {
 				n.add(at, house, kindAddress)
@@ -314,6 +317,8 @@ func (n *note) afterPlace(i int) {
 	case !n.sameLine(i) && !n.symbol(i+1, ","):
 	case n.has(i, upper) && len(n.fold(i)) == 2 && (n.is(i, region) && !n.word(i+1) || n.is(i, region) && before < i-1 || n.symbol(i-1, "(") && n.symbol(i+1, ")")):
 		n.add(i, i+1, kindPlace)
+	case n.symbol(i-1, "(") && n.symbol(i+1, ")") && len(n.fold(i)) == 2 && n.digits(i) && n.lex.dayFirst && !n.has(i, measured):
+		n.add(i, i+1, kindPlace) // a French department
 	case before < i-1 && !n.has(i, upper) && n.proper(i) && (n.is(i, place) || n.strange(i) && !n.lex.capitalNouns || !n.has(i, term) && !n.is(i, ordinary) && (!n.word(i+1) || !n.sameLine(i+1))) && !n.dosed(i+1):
 		to := n.properEnd(i)
 		if house := n.houseEnd(to); n.digits(to) && house > to && (!n.word(house) || !n.sameLine(house)) {

@@ -45,9 +45,11 @@ var rules = []struct {
 	cues                       trait
 	numbers, symbols, capitals bool
 }{
+	{try: (*note).segment, cues: segment},
 	{try: (*note).webAddress, symbols: true},
+	{try: (*note).coordinates, numbers: true},
 	{try: (*note).cuedNumber, cues: idCue | phoneCue},
-	{try: (*note).date, cues: month | birthCue, numbers: true},
+	{try: (*note).date, cues: month | birthCue | holiday, numbers: true},
 	{try: (*note).age, cues: oldAge, numbers: true},
 	{try: (*note).longNumber, numbers: true},
 	{try: (*note).street, cues: streetBefore | streetAfter, capitals: true},
@@ -56,18 +58,25 @@ var rules = []struct {
 	{try: (*note).institution, cues: institution | saint, capitals: true},
 	{try: (*note).cuedPlace, cues: addressField | placeCue},
 	{try: (*note).relative, cues: role},
+	{try: (*note).signatures, cues: closing},
 	{try: (*note).listedPlace, cues: place, capitals: true},
 	{try: (*note).name, cues: given, capitals: true},
 	{try: (*note).likelyPlace, cues: placePreposition | institutionCue},
 	{try: (*note).dateline, capitals: true},
 	{try: (*note).afterPlace, capitals: true, numbers: true},
 	{try: (*note).unknownWord, capitals: true},
+	{try: (*note).suspectedName, capitals: true},
+	{try: (*note).nickname, symbols: true},
+	{try: (*note).besideName, capitals: true},
+	{try: (*note).withinAddress, capitals: true},
+	{try: (*note).afterPlace, capitals: true, numbers: true}, // again, for the places since
+	{try: (*note).initials, symbols: true},
 	{try: (*note).age, numbers: true}, // again, now that names are known
 }
 
 // applyRules finds the identifiers that the note shows by itself.
 func (n *note) applyRules() {
-	const anyCue = ^(ordinary | generic | connector | particle | filler | unit | dateLink | eponymAfter | eponymBefore | verb | article | drugWord | personVerb | conjunction)
+	const anyCue = ^(ordinary | generic | connector | particle | filler | unit | dateLink | eponymAfter | eponymBefore | verb | article | drugWord | personVerb | conjunction | personCue)
 	var candidates []int
 	for i, e := range n.entries {
 		if !n.word(i) || n.has(i, capital) || e != nil && e.starts&anyCue != 0 {
@@ -83,6 +92,7 @@ func (n *note) applyRules() {
 			}
 		}
 	}
+	n.tables()
 }
 
 // merge sorts findings and joins those that overlap. The longer one gives the kind, or else the earlier.

@@ -28,9 +28,19 @@ var ruleCases = map[string][]string{
 		"We met «Ozymandra», who had a cuffless Shiley tube for Purtscher's retinopathy. She gets Coreg with her aspirin.\nKind regards,\n«Gideon»",
 		"Mental Health: stable. General Surgery consulted. Normal Sinus Rhythm. Started Lopressor, Coreg and Imdur. May take Advil.",
 		"Hb 9.1 g/dl, 1-0-1, 120/80, T2N0M0, I25.10, 100000 IU, 2019-2021, 1:1000, 5/5 strength, MoCA 12/30, white blood cell 12,000/mm3.",
+		"ATT PHYS: «RAGHUNATHAN,VIDYA» MD  AGE/SX:«92»/F  ACCT#«V00981223»   UNIT#«M0044817»\nD: «11/04/23» 1610 «VR»/«kmb»",
+		"spoke w/ husband «inigo» on «9th jan». lives in «naperville». ileo-colic anastomosis, wooden splinter. -«jt» rn",
+		"| Name | DOB | Ward | Consultant |\n|---|---|---|---|\n| «Wood, Hunter» | «9 Sep 61» | ICU | «Long» |\n\nName | Dose\nTrop | 4\nZorvex | 5 mg",
+		"Seen by Dr«Ahn» with «Faith» (daughter) on «Christmas Day». Mr «Rusty» (\"«Big Red»\") «Stone» turned «ninety-one».",
+		"<p>Patient: <b>«Ren&eacute;e Th&eacute;riault»</b></p>Mr «Aber\u200bnathy», tel «６１７-５５５-０１９９», «bw [at] example [dot] com», «03/09/2024»14:02",
+		"PID|1||«00481122»||«VANTERPOOL^ODESSA^M»||«19490217»|F\nFound at «44.9778, -93.2650» on her «100th» birthday. See «delacroix»_«marcel».pdf",
+		"Yours sincerely\n«Gwilym ap Rhys»\nSecretary: «Pam»",
 		"She has MS. She had MR Angiography for E. coli sepsis in 2021, and takes vitamin D. Hepatitis B. Next visit soon.",
 	},
 	"cs": {
+		"pan «kratochvil» z «pelhrimova» ma inr 5, dcera «jarmila» se pta. bydlime v «rumburku».",
+		"Jméno;Narozen;Obec;Lékař\n«Holub Přemysl»;«1.2.48»;«Křtiny»;«Tichá»",
+		"Příjmení ........ «Veselý»\nObec ........ «Lom»\nBytem «nám. Míru 12/3a». Č. chor. «4412/23».",
 		"Pac. «Vomáčka» přijat. «Vomáčkovi» podán Ringer. S «Vomáčkou» hovořeno. «VOMÁČKOVÁ» a «vomáčka».",
 		"«Jan Němec», nar. «1950». «Němcovi» bylo lépe. «Pavla Černého» vyšetřil MUDr. «Malý», malý výpotek.",
 		"«Hlavsa Kryšpín» «650101/1234» přeložen z «Rumburka» do «FN Motol», na ARO. Dle sestry «Bílé».",
@@ -39,13 +49,16 @@ var ruleCases = map[string][]string{
 		"Dne «5.3.» kontrola, «12/2019» CMP, «III/2020», «5.III.2020», «3».-«5.6.2022», «95»letý.",
 	},
 	"de": {
+		"herr «brettschneider» hat inr 5, gesehen von «kowalczyk». Herr «M Ü L L E R» ist «dreiundneunzig» Jahre alt.",
+		"BETT 4 «KLEINSCHMIDT» NÜCHTERN. VERLEGT NACH «PIRMASENS».\nHdz.:«M.Roth»/«kl»",
+		"Die Söhne «Detlev» und «Ingolf» kommen. Oberbauchsono und Schluckversuch folgen.",
 		"Hr. «Wunderlich» klagt über Schmerzen. Fr. «Klein» Blut abgenommen. Herr «Müller», auch «MUELLER».",
 		"Eine Frau Mitte vierzig. 45-jährige Frau. Schmerzen seit gestern. Am Abend 2 Tabletten. Zum Ausschluss 2 Proben. Hoffmann-Tinel-Zeichen. Der Befund von «Notburga Gschwandt» liegt vor.",
 		"«Kunigunde Zwiebelhofer» stellte sich vor. Mit ihrer Tochter «Swantje» aus «Oberammergau», «Goethestr. 5».",
 	},
-	"es": {"Dña. «Nekane», NIE «X1234567L», vive en «Villarrobledo» («Albacete»). Por vía oral 2 veces. Hb de 9.1. Fuerza de 5/5. Tumor renal de Zellweger. Se comenta con «Echeverri». Acude: «Wilson Cedeño Loor»."},
+	"es": {"CAMA 4 «CAÑIZARES» EN AYUNAS CON SU SOBRINA «UXIA». Ingresado del «28/2» al «4/3».", "Dña. «Nekane», NIE «X1234567L», vive en «Villarrobledo» («Albacete»). Por vía oral 2 veces. Hb de 9.1. Fuerza de 5/5. Tumor renal de Zellweger. Se comenta con «Echeverri». Acude: «Wilson Cedeño Loor»."},
 	"fr": {"Joindre au «02 98 52 60 60».", "M. «DUPONT Jean» et le Dr «Le Bras», «3 place de l'Église». Mise en place de 2 drains. Maladie de Crohn."},
-	"it": {"Sig. «D'Amico», «RSSMRA80A01H501U», «95»enne, «via garibaldi 12», «Forlimpopoli» («FC»). Per via endovenosa 2 g. Terapia a domicilio: Pariet."},
+	"it": {"COGNOME «SCOGNAMIGLIO» NOME «ASSUNTA»\nVALORI DI CREATININA COMPRESI NELLA NORMA.", "il sig «lo bue» ha inr 5. Nato nel '«31». Targa «FG 123 HJ».", "Sig. «D'Amico», «RSSMRA80A01H501U», «95»enne, «via garibaldi 12», «Forlimpopoli» («FC»). Per via endovenosa 2 g. Terapia a domicilio: Pariet."},
 }
 
 func bracketed(doc *casebook.Document) string {

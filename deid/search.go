@@ -18,21 +18,38 @@ func patientOf(doc *casebook.Document) string {
 	return strings.TrimSpace(doc.Meta[casebook.MetaPatient])
 }
 
-// read applies the rules and the model to a text.
-func (d *Deidentifier) read(id, tag, content string, withModel bool) (*note, error) {
-	doc := &casebook.Document{ID: id, Lang: tag, Text: content}
-	a, err := d.options.Analyzer.Skim(doc)
-	if err != nil {
-		return nil, err
+// lexicon returns the lists for a text, or else the analyzer's reason why there are none.
+func (d *Deidentifier) lexicon(id, tag, content string) (*lexicon, error) {
+	if d.lexicons[lang.Code(tag)] == nil {
+		a, err := d.options.Analyzer.Skim(&casebook.Document{ID: id, Lang: tag, Text: content})
+		if err != nil {
+			return nil, err
+		}
+		tag = a.Lang
 	}
-	l, err := d.lexicons[lang.Code(a.Lang)]()
+	l, err := d.lexicons[lang.Code(tag)]()
 	if err != nil {
 		return nil, &casebook.NoteError{ID: id, Err: err}
 	}
+	return l, nil
+}
+
+// read applies the rules and the model to a text. The note holds its view, but what it found lies in the text itself.
+func (d *Deidentifier) read(id, tag, content string, withModel bool) (*note, error) {
+	l, err := d.lexicon(id, tag, content)
+	if err != nil {
+		return nil, err
+	}
+	v := l.view(content)
+	a, err := d.options.Analyzer.Skim(&casebook.Document{ID: id, Lang: l.pack.Code, Text: v.text})
+	if err != nil {
+		return nil, err
+	}
 	n := newNote(a, l)
 	n.applyRules()
+	n.found = v.original(n.found)
 	if withModel && d.options.Model != nil {
-		spans, err := d.options.Model.TagAbove(doc, d.options.Threshold)
+		spans, err := d.options.Model.TagAbove(&casebook.Document{ID: id, Lang: tag, Text: content}, d.options.Threshold)
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,7 @@ func (n *note) houseEnd(i int) int {
 	end := i
 	for at := i; at < i+20; {
 		next := n.skip(at, 0, ",.-/#")
-		if !n.sameLine(next) || !n.free(next) || next > at && n.symbol(next-1, ".") && n.capitalised(next) {
+		if !n.sameLine(next) || !n.free(next) || next > at && n.symbol(next-1, ".") && (n.capitalised(next) || n.is(next, idCue) && !n.is(next, addressPart)) {
 			break
 		}
 		switch part := n.match(next, addressPart); {
@@ -64,7 +64,7 @@ func (n *note) street(i int) {
 		}
 		house := n.houseEnd(to)
 		numbered := house > to || n.houseStart(i) < i
-		if to > at && n.near(at) && (numbered && (!n.is(i, ambiguous) || !n.has(at, term) && !n.dosed(to) && (!n.word(house) || !n.sameLine(house) || n.has(at, capital) && (!n.lex.capitalNouns || n.grammar(house)))) || n.distinctive(at, to, -1) && (!n.is(i, ambiguous) || n.listed(to-1, person|place))) {
+		if to > at && n.near(at) && (numbered && (!n.is(i, ambiguous) || n.symbol(end, ".") && n.has(at, capital) && len(n.fold(i)) <= 3 && !n.quantity(to+1) || !n.has(at, term) && !n.dosed(to) && (!n.word(house) || !n.sameLine(house) || n.has(at, capital) && (!n.lex.capitalNouns || n.grammar(house)))) || n.distinctive(at, to, -1) && (!n.is(i, ambiguous) || n.listed(to-1, person|place))) {
 			from := i
 			if house == to {
 				from = n.houseStart(i)
@@ -92,7 +92,7 @@ func (n *note) street(i int) {
 	}
 	numbered := start < from || house > end
 	switch {
-	case n.match(i+1, institution) > 0 || from == i && !compound || n.has(i, upper) && !n.has(from, upper):
+	case n.match(i+1, institution) > 0 || from == i && !compound || n.has(i, upper) && !n.has(from, upper|letter|suspect):
 	case numbered && (start < from || !n.is(i, title|saint)), !n.is(i, ambiguous|title|saint) && !compound && n.distinctive(from, i, i), compound && len(n.fold(i)) > 8 && n.is(i-1, ^trait(0)) && n.matchBefore(i-1, placeCue|placePreposition) && !n.common(i):
 		n.add(start, house, kindAddress)
 	}

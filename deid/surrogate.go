@@ -13,6 +13,7 @@ import (
 
 // surrogate returns an invented identifier, or "" if there can be none.
 func (w *rewriter) surrogate(original string, k kind) string {
+	original = w.lex.view(original).text
 	fold := strings.Join(strings.Fields(text.Fold(original)), " ")
 	switch k {
 	case kindName:
@@ -22,7 +23,7 @@ func (w *rewriter) surrogate(original string, k kind) string {
 	case kindID, kindPhone:
 		return w.scramble(original)
 	case kindAge:
-		if age := number(digitsOf(original)); age > oldestKept && age < 125 {
+		if age := number(digitsOf(original)); age > oldestKept && age <= oldestAge {
 			return strconv.Itoa(oldestKept+1) + "+"
 		}
 	case kindEmail:

@@ -23,6 +23,8 @@ func (n *note) unknownWord(i int) {
 	case n.has(i, upper) || n.has(i, term) || n.fieldLabel(i) || n.grammar(i):
 	case n.has(end, nameStart) && n.sameLine(end) && !n.is(i, structural|ordinary) && !n.lex.capitalNouns && (!n.has(i, opening) || n.strange(i) && n.has(end, upper)):
 		n.add(i, end, kindName)
+	case n.standsOut(i, end):
+		n.add(i, end, kindName)
 	case !n.strange(i) || n.eponymous(i, end) || n.dosed(end) || n.glued(end) && n.digits(end):
 	case n.signature(i, end), n.subject(i, end) && !n.aboutDrugs(i):
 		n.add(i, end, kindName)
@@ -37,6 +39,12 @@ func (n *note) unknownWord(i int) {
 	default:
 		n.add(i, end, kindName)
 	}
+}
+
+// standsOut reports whether a name that is also a word has a capital for no other reason.
+func (n *note) standsOut(i, end int) bool {
+	return n.is(i, person) && !n.is(i, foreign|eponym|structural|month|generic) && !n.lex.capitalNouns && !n.has(i, opening) && n.adjoins(i) &&
+		n.word(i-1) && !n.has(i-1, capital) && !n.is(i-1, article) && (!n.has(end, capital) || !n.sameLine(end)) && !n.eponymous(i, end) && !n.dosed(end) && !n.digits(end)
 }
 
 // technical reports whether a word stands where an eponym, a brand or a nationality would.
@@ -55,7 +63,7 @@ func (n *note) technical(i, end int) bool {
 		return n.is(i-1, article) || !n.grammar(i-1) && !n.is(i-1, personVerb) && n.word(i-1)
 	}
 	written := n.Tokens[i].In(n.Doc.Text)
-	return !n.is(i, person) && strings.LastIndexFunc(written, unicode.IsUpper) > 0 && !strings.HasPrefix(written, "M")
+	return !n.is(i, person) && !n.has(i, recased) && strings.LastIndexFunc(written, unicode.IsUpper) > 0 && !strings.HasPrefix(written, "M")
 }
 
 // signature reports whether a word is alone on the line after a greeting.
