@@ -48,6 +48,11 @@ func (c clues) find(hash, flags clue) (kind, bool) {
 	return 0, false
 }
 
+// any reports whether some clue may have a flag. It looks at no more than limit of them.
+func (c clues) any(flag clue, limit int) bool {
+	return len(c) > limit || slices.ContainsFunc(c, func(known clue) bool { return known&flag != 0 })
+}
+
 // clueMaker turns identifiers into clues.
 type clueMaker struct {
 	seed maphash.Seed
@@ -171,6 +176,7 @@ func (m *clueMaker) learnMeta(doc *casebook.Document) {
 			if k == kindDate || !strings.ContainsAny(value, " .:") && len(digitsOf(value)) > 5 {
 				m.learnCode(value, clue(k))
 			}
+		case kindAge:
 		case kindID, kindPhone:
 			m.learn(value, k, 0)
 		default:

@@ -23,6 +23,10 @@ func (n *note) date(i int) {
 	}
 }
 
+func (n *note) afterWeekday(i int) bool {
+	return n.sameLine(i) && (n.is(i-1, weekday) || n.symbol(i-1, ".,") && n.is(i-2, weekday))
+}
+
 // birthDate finds what is a date only after "born": a year, or three bare numbers.
 func (n *note) birthDate(i int) {
 	switch {
@@ -105,7 +109,7 @@ func (n *note) numericDateEnd(i int) int {
 		return 0
 	}
 	// "Of 5/5" and "in 2/3" are seldom dates.
-	introduced := n.matchBefore(i, dateCue) && (separator == "." || !n.is(i-1, placePreposition|dateLink) || n.is(i-1, dateUntil)) || n.symbol(i-1, ":") && n.matchBefore(i-1, dateCue)
+	introduced := n.matchBefore(i, dateCue) && (separator == "." || !n.is(i-1, placePreposition|dateLink) || n.is(i-1, dateUntil)) || n.symbol(i-1, ":") && n.matchBefore(i-1, dateCue) || n.afterWeekday(i)
 	switch {
 	case n.quantity(end) && !n.is(end, ageAfter):
 	case isYear(second) && first >= 1 && first <= 12, isYear(first) && len(fields[1]) == 2 && second >= 1 && second <= 12 && separator != ".":
@@ -115,9 +119,11 @@ func (n *note) numericDateEnd(i int) int {
 	case separator == "/" && introduced && first >= 1 && first <= 12 && len(fields[1]) == 2 && second > 12:
 		return end
 	case !isDayAndMonth(first, second) || len(fields[0]) > 2 || len(fields[1]) > 2:
+	case separator == "." && !n.lex.dottedDates && n.lex.dayFirst && second <= 12 && !n.has(i, measured) && (n.afterWeekday(i) || introduced && n.is(i-1, article) && !n.is(end, dateLink|connector|dateUntil)):
+		return end
 	case separator == "." && n.lex.dottedDates && second <= 12 && n.symbol(end, ".") && n.glued(end):
 		// "12.3." is a date, unless it is a result at the end of a sentence.
-		if (!n.has(i, measured) || fields[1][0] == '0') && (introduced && !n.has(i-1, letter) || fields[1][0] == '0' || end > i+1 || !n.capitalised(end+1) && n.sameLine(end+1) || n.has(i, opening)) {
+		if (!n.has(i, measured) || fields[1][0] == '0') && (introduced && !n.has(i-1, letter) || fields[1][0] == '0' || end > i+1 || !n.capitalised(end+1) && n.sameLine(end+1) || n.has(i, opening) || n.strange(i-1) && !n.has(i-1, upper) && !n.lex.capitalNouns) {
 			return end + 1
 		}
 	case separator == "/" && !n.has(i, measured) && (fields[1][0] == '0' && len(fields[0]) == 2 || !n.lex.dayFirst && second > 12 && second%5 != 0 && second != 24 && !n.word(end)):
@@ -168,7 +174,7 @@ func (n *note) dayBefore(i int) int {
 func (n *note) wordedDate(i int) {
 	from, to := n.dayBefore(i), i+1
 	at := n.skip(to, dateLink, "./-")
-	if end := n.dayEnd(at); end > 0 && from == i && n.near(at) && !n.quantity(end) && !n.symbol(end, ":") {
+	if end := n.dayEnd(at); end > 0 && from == i && n.free(at) && (!n.is(i, weekday) || n.numericDateEnd(at) == 0) && n.near(at) && !n.quantity(end) && !n.symbol(end, ":") {
 		if to = end; n.symbol(to, "-") && n.dayEnd(to+1) > 0 {
 			to = n.dayEnd(to + 1)
 		}
@@ -187,7 +193,7 @@ func (n *note) wordedDate(i int) {
 		if doubtful && !n.has(i, capital) && !n.matchBefore(from, dateCue) && !n.symbol(i-1, ".") && !n.is(i-1, ordinalEnding) && !n.is(to-1, ordinalEnding) && (n.grammar(i) || n.familiar(i)) && !n.symbol(to, ".") {
 			return
 		}
-	case !n.matchBefore(i, dateCue) && !n.matchBefore(i-1, dateCue) || doubtful && (!n.has(i, capital) || n.has(i, upper)) && (!n.lex.dayFirst || n.grammar(i) || n.familiar(i) || n.is(i, ambiguous) || !n.is(i-1, dateCue) || !n.lex.fullMonth(n.fold(i))) || n.is(i, given) && n.capitalised(i+1):
+	case !n.matchBefore(i, dateCue) && !n.matchBefore(i-1, dateCue) || doubtful && (!n.has(i, capital) || n.has(i, upper)) && (!n.lex.dayFirst || n.grammar(i) || n.lex.everyday[n.fold(i)] || n.is(i, ambiguous) || !n.is(i-1, dateCue) || !n.symbol(i+1, ".") && !n.lex.fullMonth(n.fold(i))) || n.is(i, given) && n.capitalised(i+1):
 		return
 	}
 	n.addDate(from, to)

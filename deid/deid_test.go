@@ -113,6 +113,26 @@ func TestNoFieldKeepsAnIdentifier(t *testing.T) {
 	}
 }
 
+func TestFieldsThatOnlyTheirNameOrPlaceGivesAway(t *testing.T) {
+	doc := english("a", "p", "A 93-year-old with fever.")
+	doc.Meta["age"], doc.Meta["birth_year"], doc.Meta["ward"] = "93", "1931", "4"
+	doc.Spans = []casebook.Span{
+		{Label: "Number", Start: 2, End: 4, Attrs: casebook.Attrs{"value": "93"}},
+		{Label: "Sign", Start: 19, End: 24, Attrs: casebook.Attrs{"ask": "tel:6175550199", "age": "54", "code": "ICD10:R50.9"}},
+	}
+	out := deidentify(t, Options{KeepMeta: []string{"age", "birth_year", "ward"}}, doc)[0]
+	sign := out.Spans[1].Attrs
+	if out.Meta["age"] != "90+" || out.Meta["birth_year"] != "[DATE]" || out.Meta["ward"] != "4" || out.Spans[0].Attrs != nil ||
+		sign["ask"] != "tel:[PHONE]" || sign["age"] != "54" || sign["code"] != "ICD10:R50.9" {
+		t.Errorf("got %s", encoded(t, out))
+	}
+}
+
+func TestHiddenCharactersDoNotHideAKnownName(t *testing.T) {
+	wantTexts(t, deidentify(t, Options{}, english("a", "p", "Mr Zor\u200dbl&auml;t."), english("b", "p", "Then zorb\u2060lät and Z O R B L Ä T left.")),
+		"Mr [NAME].", "Then [NAME] and [NAME] left.")
+}
+
 func TestCorrectedSpansAreApplied(t *testing.T) {
 	const first = "Mr Smith got a Quantum Maverick from bubbles."
 	mark := func() []*casebook.Document {
@@ -164,7 +184,8 @@ func TestLanguageWithoutPackIsNotWritten(t *testing.T) {
 }
 
 var pieces = strings.Fields(`Mr Dr. Smith Zorblat Nováková Jan paní Parkinson's disease Hospital St. of in at lives , . : - ( ) / ' @ + # Name: MRN tel
-	12 3 2021 March 5th 03/04/2021 1.2. 95 years 555-123-4567 60200 Street via é 😀 O J. de Address: www x.org mg the patient fever II`)
+	12 3 2021 March 5th 03/04/2021 1.2. 95 years 555-123-4567 60200 Street via é 😀 O J. de Address: www x.org mg the patient fever II
+	| ; " ____ &amp; <br> \n ^ [at] ３ 李 DrAhn PID Sincerely bed novak SON`)
 
 func randomCorpus(t *rapid.T) []*casebook.Document {
 	docs := make([]*casebook.Document, rapid.IntRange(1, 4).Draw(t, "notes"))

@@ -3,6 +3,7 @@ package deid
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"casebook/extract"
 	"casebook/text"
@@ -10,16 +11,8 @@ import (
 
 // kept returns, in order, the ranges of the view in which a patient's name or number would mean something else.
 func (n *note) kept() (ranges [][2]int) {
-	inLongTerm := make([]bool, len(n.Tokens))
-	for _, m := range n.Mentions {
-		if n.possessiveEnd(m.From+1) < m.To {
-			for i := m.From; i < m.To; i++ {
-				inLongTerm[i] = true
-			}
-		}
-	}
 	for i := range n.Tokens {
-		keep := inLongTerm[i] || n.is(i, eponym) && n.eponymous(i, n.wordEnd(i)) || n.digits(i) && (n.has(i, measured) || n.quantity(i+1))
+		keep := n.has(i, longTerm) || n.is(i, eponym) && n.eponymous(i, n.wordEnd(i)) || n.digits(i) && (n.has(i, measured) || n.quantity(i+1))
 		if keep && n.free(i) {
 			start, end := n.Bytes(extract.Range{From: i, To: i + 1})
 			ranges = append(ranges, [2]int{start, end})
@@ -42,15 +35,21 @@ func (f *follower) find(s string, flags clue) (kind, bool) {
 	return f.known.find(f.hash(s), flags)
 }
 
+var tokenRoom = sync.Pool{New: func() any { return new([]text.Token) }}
+
 func (f *follower) follow(content string, kept [][2]int) (found []finding) {
 	if len(f.known) == 0 {
 		return nil
 	}
 	v := f.lex.view(content)
 	content = v.text
-	tokens := text.Tokenize(make([]text.Token, 0, len(content)/4), content)
+	room := tokenRoom.Get().(*[]text.Token)
+	defer tokenRoom.Put(room)
+	*room = text.Tokenize((*room)[:0], content)
+	tokens := *room
+	anyLower := f.known.any(anyCase, len(tokens))
 	for i, token := range tokens {
-		if token.Kind == text.Symbol {
+		if c := content[token.Start]; token.Kind == text.Symbol || !anyLower && 'a' <= c && c <= 'z' {
 			continue
 		}
 		var k kind

@@ -4,7 +4,7 @@ package deid
 func (n *note) titlesEnd(i int) int {
 	for limit := i + 12; i < limit; {
 		end := n.match(i, title)
-		if end == 0 || !n.near(i) && i > limit-12 {
+		if end == 0 || i > limit-12 && (!n.near(i) || end == i+1 && n.has(i, letter) && n.has(i, capital)) {
 			break
 		}
 		if !n.is(i, wholeTitle) || end > i+1 {
@@ -52,7 +52,7 @@ func (n *note) fieldName(i, end int) {
 
 func (n *note) titledName(i int) {
 	at := n.titlesEnd(i)
-	if !n.near(at) || n.digits(i-1) && n.sameLine(i) && !n.has(i, capital) || n.glued(i) && n.symbol(i-1, "/") && !n.has(i, capital) {
+	if !n.near(at) || n.has(i, letter) && n.is(n.cueEnd(i)-1, title) || n.digits(i-1) && n.sameLine(i) && !n.has(i, capital) || n.glued(i) && n.symbol(i-1, "/") && !n.has(i, capital) {
 		return
 	}
 	// MR, MS and DR are also a scan and diseases.

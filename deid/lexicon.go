@@ -31,6 +31,7 @@ const (
 	eponym
 	eponymAfter
 	eponymBefore
+	eponymLink
 	title
 	wholeTitle // not a short form, so a dot after it ends the sentence
 	role
@@ -74,6 +75,8 @@ const (
 	closing
 	personCue
 	holiday
+	weekday
+	handleCue
 	bed
 	segment
 
@@ -94,13 +97,13 @@ var traitLists = map[string]trait{
 	"id": idCue, "phone": phoneCue, "filler": filler, "date.before": dateCue, "birth": birthCue,
 	"ordinal": ordinalEnding, "day": dayWord, "date.link": dateLink, "date.until": dateUntil, "age.before": ageBefore, "age.after": ageAfter, "age.old": oldAge, "age.ordinal": ageOrdinal,
 	"drug.before": drugCue, "maker": maker | ordinary, "drug": drugWord | ordinary, "drug.given": drugWord, "drug.home": drugWord, "verb": verb, "article": article, "copula": verb,
-	"domain": domain, "closing": closing, "name.before": personCue, "holiday": holiday, "bed": bed, "segment": segment, "month": month, "unit": unit,
+	"domain": domain, "closing": closing, "name.before": personCue, "holiday": holiday, "eponym.link": eponymLink, "weekday": weekday, "handle": handleCue, "bed": bed, "segment": segment, "month": month, "unit": unit,
 }
 
 // entry is what the lists say of one folded word.
 type entry struct {
 	is, starts, ends trait
-	phrases          []phrase // of several words, longest first
+	phrases          int32 // the place of its phrases in the lexicon's, from one
 }
 
 type phrase struct {
@@ -115,12 +118,17 @@ type lexicon struct {
 	// shared counts the entries at the start of each list that are every language's.
 	shared map[string]int
 	words  map[string]*entry
+	// phrases holds those of several words by their first, longest first.
+	phrases   [][]phrase
+	spellings sync.Pool
 	// known holds the stems of ordinary words, and inTerms those of the vocabulary's.
 	known   map[string]bool
 	inTerms flat.Set
 	// everyday holds words that are too many to rule out a name, but that speak against one.
 	everyday, everydayStems map[string]bool
 	likeness                func() *likeness
+	// accented holds the names that are listed with an accent.
+	accented map[string]bool
 	// bases holds names and places by the stem that their inflected forms share.
 	bases map[string]trait
 	// named holds the kinds of a model's labels and of metadata fields, by list and name.
@@ -128,7 +136,7 @@ type lexicon struct {
 	inflection
 	months                                                                      map[string]int
 	familyEndings, placeEndings, streetEndings, institutionEndings, wordEndings []string
-	capitalNouns, dayFirst, dottedDates                                         bool
+	capitalNouns, dayFirst, dottedDates, latin                                  bool
 }
 
 const listFiles = "*.deid"
@@ -146,7 +154,7 @@ func compile(z *extract.Analyzer, code string) (*lexicon, error) {
 		return nil, fmt.Errorf("language pack %s has no .deid file with a list [name.field], so names would be missed; see docs/deid.md", code)
 	}
 	l := &lexicon{
-		pack: pack, lists: lists, words: map[string]*entry{}, known: map[string]bool{}, bases: map[string]trait{},
+		pack: pack, lists: lists, words: map[string]*entry{}, known: map[string]bool{}, accented: map[string]bool{}, bases: map[string]trait{},
 		inflection: newInflection(lists), months: map[string]int{},
 		familyEndings: folded(lists["family.ending"]), placeEndings: folded(lists["place.ending"]), wordEndings: folded(lists["ordinary.ending"]),
 		streetEndings: folded(lists["street.ending"]), institutionEndings: folded(lists["institution.ending"]),
@@ -179,6 +187,8 @@ func compile(z *extract.Analyzer, code string) (*lexicon, error) {
 	}
 	l.addKnownWords(z.Vocab)
 	l.addEveryday()
+	l.spellings.New = func() any { return new(spellings) }
+	l.latin = unicode.Is(unicode.Latin, []rune(lists["name.field"][0].Phrase)[0])
 	l.likeness = sync.OnceValue(func() *likeness { return fitLikeness(l.examples()) })
 	return l, l.addForeignNames(z.Packs)
 }
@@ -231,8 +241,13 @@ func (l *lexicon) add(z *extract.Analyzer, written string, is trait) error {
 	e.starts |= is
 	if len(words) > 1 {
 		l.entry(words[len(words)-1]).ends |= is
-		e.phrases = append(e.phrases, phrase{words[1:], is})
-		slices.SortStableFunc(e.phrases, func(a, b phrase) int { return len(b.rest) - len(a.rest) })
+		if e.phrases == 0 {
+			l.phrases = append(l.phrases, nil)
+			e.phrases = int32(len(l.phrases))
+		}
+		phrases := append(l.phrases[e.phrases-1], phrase{words[1:], is})
+		slices.SortStableFunc(phrases, func(a, b phrase) int { return len(b.rest) - len(a.rest) })
+		l.phrases[e.phrases-1] = phrases
 		return nil
 	}
 	e.is |= is
@@ -241,6 +256,9 @@ func (l *lexicon) add(z *extract.Analyzer, written string, is trait) error {
 	}
 	if is &= person | place | ambiguous | eponym; is != 0 {
 		l.bases[l.base(text.Fold(written))] |= is
+		if len(written) > len(words[0]) {
+			l.accented[words[0]] = true
+		}
 	}
 	return nil
 }

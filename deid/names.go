@@ -161,6 +161,9 @@ func (n *note) eponymous(from, to int) bool {
 			break
 		}
 	}
+	if n.is(from, eponym) && n.is(from-1, eponymLink) && !n.is(from, given) && n.sameLine(from) && !n.has(from-2, nameEnd) && !n.is(from-2, role) && !n.has(from-1, opening) && !n.is(from, place) {
+		return true // "Resektion nach Hartmann"
+	}
 	if n.listed(from, person) && !n.is(from, eponym|foreign) {
 		return false
 	}

@@ -3,6 +3,9 @@ package deid
 // besideName takes what the rules have left of a name or place: a further word
 // of it, the particles in between, or a nickname in quotes.
 func (n *note) besideName(i int) {
+	if next := n.past(i+1, "-'"); n.has(i, letter) && next > i+1 && n.glued(i+1) && n.glued(next) && (n.has(next, nameStart) || n.has(next, letter) && n.has(next+1, nameStart)) {
+		n.add(i, n.wordEnd(next), kindName) // O'Neill, A-M Roy
+	}
 	if n.has(i, letter) || n.is(i, ordinary) && !n.is(i, person) || n.fieldLabel(i) || n.is(i, structural|month|generic) && !n.is(i, person) || n.has(i, drug) {
 		return
 	}
@@ -18,10 +21,18 @@ func (n *note) besideName(i int) {
 		n.add(i, after, kindName)
 	case n.has(before-1, placeEnd) && n.adjoins(before) && (n.symbol(i-1, "-/") && n.glued(i) && n.glued(i-1) || before < i && n.word(before)) && (fits || loose):
 		n.add(before, end, kindPlace)
-	case n.joins(i-1) && n.has(i-2, nameEnd) && n.sameLine(i) && !n.has(i, upper) && !n.common(i) && !n.familiar(i) && !n.eponymous(i, end) && !n.dosed(end) && n.odds(i, true) > leastOdds[announced]:
+	case n.joins(i-1) && n.has(i-2, nameEnd) && n.sameLine(i) && !n.has(i, upper) && !n.common(i) && !n.familiar(i) && !n.is(i, eponym) && !n.eponymous(i, end) && !n.dosed(end) && n.odds(i, true) > leastOdds[announced]:
 		n.add(i, n.nameEnd(i, guessed), kindName)
 	case n.has(after, placeStart) && n.adjoins(after) && n.glued(end) && n.symbol(end, "-"):
 		n.add(i, after, kindPlace)
+	}
+}
+
+// surnameFirst finds "Young, Mark", where both are ordinary words too, as an entry of a list.
+func (n *note) surnameFirst(i int) {
+	if n.is(i, family) && !n.has(i, term) && n.symbol(i+1, ",") && n.is(i+2, given) && n.capitalised(i+2) && n.free(i+2) && n.sameLine(i+2) && !n.has(i+2, term) &&
+		(!n.word(i-1) || !n.sameLine(i)) && (!n.word(i+3) || !n.sameLine(i+3) || n.has(i+3, letter) && n.has(i+3, capital)) {
+		n.add(i, max(i+3, n.nameEnd(i+2, guessed)), kindName)
 	}
 }
 

@@ -12,14 +12,15 @@ import (
 )
 
 // shape is what a token's spelling and the analysis say of it.
-type shape uint16
+type shape uint32
 
 const (
-	capital shape = 1 << iota // starts with a capital
-	upper                     // has several letters, all capitals
-	letter                    // is one letter, or dotted initials
-	opening                   // starts a sentence, where any word has a capital
-	term                      // lies in a concept's name
+	capital  shape = 1 << iota // starts with a capital
+	upper                      // has several letters, all capitals
+	letter                     // is one letter, or dotted initials
+	opening                    // starts a sentence, where any word has a capital
+	term                       // lies in a concept's name
+	longTerm                   // lies in one of several words
 	drug
 	measured // lies in a result, dose or duration
 	taken
@@ -29,17 +30,16 @@ const (
 	nameEnd   // is the last of a name
 	inflected // is listed only in another form
 	suspect   // is probably a name, whatever its case
+	alien     // is in a script that the language does not use
 	recased   // is a suspect in lower case or in capitals
 )
 
 // note is a text that the rules are reading. Its methods take token indices, and accept any.
 type note struct {
 	*extract.Analysis
-	lex     *lexicon
-	entries []*entry
-	traits  []trait
-	shapes  []shape
-	found   []finding
+	lex   *lexicon
+	facts []facts // parallel to the tokens
+	found []finding
 	// These are worked out on first use.
 	lower    map[string]bool // the words that the note also writes in lower case
 	capitals map[string]int  // how often it has each capitalised word
@@ -47,26 +47,30 @@ type note struct {
 }
 
 func newNote(a *extract.Analysis, l *lexicon) *note {
-	count := len(a.Tokens)
-	n := &note{Analysis: a, lex: l, entries: make([]*entry, count), traits: make([]trait, count), shapes: make([]shape, count)}
+	n := &note{Analysis: a, lex: l, facts: make([]facts, len(a.Tokens))}
+	cache := l.spellings.Get().(*spellings)
 	for i, token := range a.Tokens {
-		fold := a.Words[i].Fold
-		if e := l.words[fold]; e != nil {
-			n.entries[i], n.traits[i] = e, e.is
-		}
-		if token.Kind != text.Word {
-			continue
-		}
-		if n.shapes[i] = shapeOf(token.In(a.Doc.Text)); n.shapes[i]&(capital|letter) == capital || l.inflects() && len(fold) > 4 && n.traits[i] == 0 {
-			n.lookUpName(i, fold)
+		n.facts[i] = cache.facts(l, a.Words[i], token, a.Doc.Text)
+	}
+	l.spellings.Put(cache)
+	for i, token := range a.Tokens {
+		if token.Gap == text.Line && n.capitalised(i-2) && n.hyphenated(i-2) {
+			f := l.facts(a.Words[i-2].Fold+a.Words[i].Fold, n.facts[i-2].shape&^inflected)
+			n.facts[i-2].is, n.facts[i-2].shape = f.is, f.shape
 		}
 	}
 	for _, s := range a.Sentences {
 		n.flag(extract.Range{From: s.From, To: min(s.From+1, s.To)}, opening)
 	}
 	for _, m := range a.Mentions {
+		if m.To == m.From+1 && m.Concept.Kind != vocab.Drug && n.onlyLooksLikeTerm(m.From) {
+			continue
+		}
 		if n.flag(m.Range, term); m.Concept.Kind == vocab.Drug {
 			n.flag(m.Range, drug)
+		}
+		if n.possessiveEnd(m.From+1) < m.To {
+			n.flag(m.Range, longTerm)
 		}
 	}
 	for _, m := range a.Measurements {
@@ -78,22 +82,18 @@ func newNote(a *extract.Analysis, l *lexicon) *note {
 	return n
 }
 
-// lookUpName finds a word in the lists when it is inflected, or split over two lines.
-func (n *note) lookUpName(i int, fold string) {
-	if n.hyphenated(i) {
-		fold += n.fold(i + 2)
-		n.traits[i] = n.lex.traits(fold)
+// onlyLooksLikeTerm reports whether a name was read as a term for the sake of its stem, as Marie is for "marié".
+func (n *note) onlyLooksLikeTerm(i int) bool {
+	if !n.is(i, person|place) || n.is(i, foreign|eponym) || len(n.Tokens[i].In(n.Doc.Text)) > len(n.fold(i)) && !n.lex.accented[n.fold(i)] && !n.has(i, inflected) {
+		return false
 	}
-	if n.traits[i]&(person|place) != 0 && n.traits[i]&foreign == 0 {
-		return
+	if !n.capitalised(i) || n.has(i, upper) {
+		return n.is(i, given) && !n.is(i, ambiguous) && !n.has(i, inflected) && n.adjoins(i) && (n.is(i-1, title|role) && !n.is(i-1, nameField) || n.is(i+1, family) && !n.is(i+1, ambiguous))
 	}
-	var room [6]reading
-	for _, r := range n.lex.readings(room[:0], fold) {
-		if is := n.lex.bases[r.stem]; is != 0 && (len(r.stem) > shortestStem || !n.has(i, upper)) {
-			n.traits[i] |= is
-			n.shapes[i] |= inflected
-		}
+	if !n.lex.capitalNouns && !n.has(i, opening) && n.word(i-1) && !n.has(i-1, capital) && n.sameLine(i) && !n.digits(i+1) && !n.symbol(i+1, ":") {
+		return true
 	}
+	return !n.is(i, ambiguous) && !n.has(i, inflected)
 }
 
 func shapeOf(word string) (s shape) {
@@ -112,7 +112,7 @@ func shapeOf(word string) (s shape) {
 
 func (n *note) flag(r extract.Range, s shape) {
 	for i := r.From; i < r.To; i++ {
-		n.shapes[i] |= s
+		n.facts[i].shape |= s
 	}
 }
 
@@ -120,11 +120,11 @@ func (n *note) flag(r extract.Range, s shape) {
 func (n *note) add(from, to int, kind kind) {
 	if r := (extract.Range{From: from, To: to}); !r.Empty() {
 		if n.flag(r, taken); kind == kindPlace || kind == kindAddress || kind == kindInstitution {
-			n.shapes[from] |= placeStart
-			n.shapes[to-1] |= placeEnd
+			n.facts[from].shape |= placeStart
+			n.facts[to-1].shape |= placeEnd
 		} else if kind == kindName {
-			n.shapes[from] |= nameStart
-			n.shapes[to-1] |= nameEnd
+			n.facts[from].shape |= nameStart
+			n.facts[to-1].shape |= nameEnd
 		}
 		start, end := n.Bytes(r)
 		n.found = append(n.found, finding{start, end, kind})
@@ -132,9 +132,9 @@ func (n *note) add(from, to int, kind kind) {
 }
 
 func (n *note) inside(i int) bool       { return uint(i) < uint(len(n.Tokens)) }
-func (n *note) is(i int, t trait) bool  { return n.inside(i) && n.traits[i]&t != 0 }
-func (n *note) has(i int, s shape) bool { return n.inside(i) && n.shapes[i]&s != 0 }
-func (n *note) free(i int) bool         { return n.inside(i) && n.shapes[i]&taken == 0 }
+func (n *note) is(i int, t trait) bool  { return n.inside(i) && n.facts[i].is&t != 0 }
+func (n *note) has(i int, s shape) bool { return n.inside(i) && n.facts[i].shape&s != 0 }
+func (n *note) free(i int) bool         { return n.inside(i) && n.facts[i].shape&taken == 0 }
 func (n *note) word(i int) bool         { return n.inside(i) && n.Tokens[i].Kind == text.Word }
 func (n *note) digits(i int) bool       { return n.inside(i) && n.Tokens[i].Kind == text.Number }
 func (n *note) grammar(i int) bool      { return n.inside(i) && n.Words[i].IsGrammar() }
@@ -191,15 +191,15 @@ func (n *note) match(i int, wanted trait) int {
 	if !n.inside(i) {
 		return 0
 	}
-	if e := n.entries[i]; e != nil && e.starts&wanted != 0 {
-		for _, p := range e.phrases {
+	if f := &n.facts[i]; f.starts&wanted != 0 && f.phrases > 0 {
+		for _, p := range n.lex.phrases[f.phrases-1] {
 			if end := i + 1 + len(p.rest); p.is&wanted != 0 && end <= len(n.Words) &&
 				slices.EqualFunc(p.rest, n.Words[i+1:end], func(fold string, w *extract.Word) bool { return fold == w.Fold }) {
 				return end
 			}
 		}
 	}
-	if n.traits[i]&wanted != 0 {
+	if n.facts[i].is&wanted != 0 {
 		return i + 1
 	}
 	return 0
@@ -207,7 +207,7 @@ func (n *note) match(i int, wanted trait) int {
 
 // ends reports whether a wanted phrase may end at token i, which spares most searches for one.
 func (n *note) ends(i int, wanted trait) bool {
-	return n.inside(i) && (n.traits[i]&wanted != 0 || n.entries[i] != nil && n.entries[i].ends&wanted != 0)
+	return n.inside(i) && (n.facts[i].is|n.facts[i].ends)&wanted != 0
 }
 
 // matchBefore reports whether a wanted phrase ends just before token i.
@@ -263,7 +263,7 @@ func (n *note) strange(i int) bool {
 	if n.lower == nil {
 		n.lower = make(map[string]bool, len(n.Words)/4)
 		for k, w := range n.Words {
-			if n.word(k) && n.shapes[k]&(capital|taken) == 0 && n.entries[k] == nil {
+			if n.word(k) && !n.has(k, capital|taken) && n.facts[k].is|n.facts[k].starts == 0 {
 				n.lower[w.Fold] = true
 			}
 		}
@@ -276,7 +276,7 @@ func (n *note) fieldLabel(i int) bool {
 	if end := n.match(i, structural); end > 0 && n.symbol(n.past(end, "."), ":") {
 		return true
 	}
-	return n.symbol(i+1, ":") && !n.is(i, person|place)
+	return n.symbol(i+1, ":") && !n.is(i, person|place) && (!n.adjoins(i) || n.has(i-1, capital) || !n.word(i-1) || !n.ends(i-1, personCue|placePreposition|role|title) || n.familiar(i))
 }
 
 // quantity reports whether a unit starts at token i, so that the number before it is no identifier.

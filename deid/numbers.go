@@ -42,6 +42,19 @@ func (n *note) webAddress(i int) {
 	n.add(from, to, kind)
 }
 
+// handle finds the account's name after "Instagram:" or "login".
+func (n *note) handle(i int) {
+	end := n.match(i, handleCue)
+	from := n.past(end, ":")
+	to := from + 1
+	for n.glued(to) && to < from+longestCode && (n.alphanumeric(to) || n.symbol(to, "._-") && n.glued(to+1)) {
+		to++
+	}
+	if end > 0 && n.sameLine(from) && n.word(from) && n.free(from) && (to > from+1 && !n.symbol(from+1, "-") || from > end && !n.familiar(from) && !n.grammar(from)) {
+		n.add(from, to, kindID)
+	}
+}
+
 // coordinates finds a latitude with its longitude.
 func (n *note) coordinates(i int) {
 	precise := func(k int) bool {
@@ -81,7 +94,7 @@ func (n *note) codeAt(from int) code {
 			c.letters += len(n.fold(i))
 		}
 		c.to, i = i+1, i+1
-		if n.glued(i) && (n.symbol(i, "-/_") || n.symbol(i, ".") && n.digits(i+1)) && n.near(i+1) && (n.glued(i+1) || !n.sameLine(i+1) && !n.symbol(i, ".") && n.digits(i+1)) {
+		if n.glued(i) && (n.symbol(i, "-/_") && !n.is(i+1, phoneCue) || n.symbol(i, ".") && n.digits(i+1)) && n.near(i+1) && (n.glued(i+1) || !n.sameLine(i+1) && !n.symbol(i, ".") && n.digits(i+1)) {
 			c.slash, i = c.slash || n.symbol(i, "/"), i+1
 		} else if !n.glued(i) {
 			break
@@ -268,7 +281,7 @@ func (n *note) age(i int) {
 	apposition := n.symbol(i-1, "(,") && n.symbol(end, "),.") && (n.has(i-2, nameEnd) || n.capitalised(i-2) && !n.common(i-2) && !n.has(i-2, upper))
 	if n.is(end, ordinalEnding) && n.glued(end) && n.match(end+1, ageOrdinal) > 0 {
 		n.add(i, end+1, kindAge) // "100th birthday"
-	} else if n.match(after, ageAfter) > 0 && n.near(after) || n.matchBefore(before, ageBefore) && !n.quantity(end) || sex || apposition {
+	} else if n.match(after, ageAfter) > 0 && n.near(after) && (!n.grammar(after) || !n.digits(after+1) && (!n.word(after+1) || !n.has(i, measured) && !n.has(i-1, term))) || n.matchBefore(before, ageBefore) && !n.quantity(end) || sex || apposition {
 		n.add(i, end, kindAge)
 	}
 }

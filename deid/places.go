@@ -201,6 +201,9 @@ func (n *note) cuedPlace(i int) {
 		return
 	}
 	if end := n.match(i, placeCue); end > 0 {
+		if n.cuedStreet(n.past(end, ":")) {
+			return
+		}
 		at := n.skip(end, placePreposition|connector, ".:'")
 		if n.near(at) && n.proper(at) && !n.is(at, generic|role|title|month) && (n.is(at, place) || !n.common(at) || n.tabbed(at) || !n.lex.capitalNouns && !n.has(at, term|upper) && !n.symbol(at-1, ".")) {
 			to := n.properEnd(at)
@@ -211,6 +214,28 @@ func (n *note) cuedPlace(i int) {
 			}
 		}
 	}
+}
+
+// cuedStreet finds a street that has no word for one after "lives": its name stands between a capital and a comma, beside a number.
+func (n *note) cuedStreet(i int) bool {
+	to := n.houseEnd(i)
+	if n.digits(i) && n.capitalised(to) && !n.has(to, term) {
+		for limit := to + 7; to < limit && n.free(to) && n.sameLine(to) && (n.word(to) || n.symbol(to, "-'")); {
+			to++
+		}
+	} else if to = n.wordsToNumber(i); to > i && n.has(i, capital) && !n.has(i, upper|term) && !n.glued(to) {
+		to = n.houseEnd(to)
+	} else {
+		return false
+	}
+	if !n.symbol(to, ",") || !n.capitalised(to+1) {
+		return false
+	}
+	n.add(i, to, kindAddress)
+	if !n.has(to+1, term) && !n.is(to+1, structural) {
+		n.add(to+1, n.properEnd(to+1), kindPlace)
+	}
+	return true
 }
 
 // listedPlace finds the towns and regions of the lists.
@@ -269,6 +294,9 @@ func (n *note) likelyPlace(i int) {
 		kind, end = kindInstitution, cue
 	}
 	at := n.past(end, "'")
+	if kind == kindInstitution && n.is(at, article) && !n.has(at, capital) && n.lex.dayFirst {
+		at = n.past(at+1, "'")
+	}
 	if end == 0 || !n.near(at) || !n.proper(at) || n.has(at, letter) || n.is(at, eponym|title) && kind == kindPlace {
 		return
 	}

@@ -6,12 +6,14 @@ import (
 	"regexp"
 	"slices"
 	"sort"
+	"strconv"
 	"strings"
 	"time"
 
 	"casebook"
 	"casebook/lang"
 	"casebook/ner"
+	"casebook/text"
 )
 
 // rewriter makes one de-identified document. It builds a new one field by
@@ -81,6 +83,12 @@ func (e edits) move(start, end int) (int, int) {
 	return at(start, func(e edit) int { return e.newStart }), at(end, func(e edit) int { return e.newEnd })
 }
 
+// hides reports whether a range lies within one replacement.
+func (e edits) hides(start, end int) bool {
+	i := sort.Search(len(e), func(i int) bool { return e[i].start > start }) - 1
+	return i >= 0 && start < e[i].end && end <= e[i].end
+}
+
 func (w *rewriter) rewrite(found []finding) (*casebook.Document, error) {
 	content, moved := w.replace(w.doc.Text, found)
 	out := &casebook.Document{ID: w.key.pseudonym("note", w.doc.ID), Lang: w.doc.Lang, Text: content, Meta: w.meta()}
@@ -107,7 +115,7 @@ func (w *rewriter) rewrite(found []finding) (*casebook.Document, error) {
 		if len(span.Fragments) == 1 {
 			span.Fragments = nil
 		}
-		if _, identifier := w.identifier(w.lex, s.Label, false); identifier && s.Status != casebook.Rejected {
+		if _, identifier := w.identifier(w.lex, s.Label, false); identifier && s.Status != casebook.Rejected || moved.hides(s.Start, s.End) {
 			span.Attrs, span.Concept, span.Note = nil, "", "" // whatever is said of an identifier may repeat it
 		}
 		out.Spans = append(out.Spans, span)
@@ -160,7 +168,9 @@ var (
 
 // concept keeps a vocabulary's code, which the rules would take for a record number.
 func (w *rewriter) concept(concept string) string {
-	if conceptCode.MatchString(concept) || w.options.Analyzer.Vocab.Concept(concept) != nil {
+	system, code, _ := strings.Cut(concept, ":")
+	personal := w.lex.traits(text.Fold(system))&structural != 0 || code != "" && digitsOf(code) == "" // "tel:5550199", "who:Quux"
+	if conceptCode.MatchString(concept) && !personal || w.options.Analyzer.Vocab.Concept(concept) != nil {
 		return w.label(concept)
 	}
 	return w.clean(concept)
@@ -172,17 +182,23 @@ func (w *rewriter) attrs(attrs casebook.Attrs) casebook.Attrs {
 	}
 	out := make(casebook.Attrs, len(attrs))
 	for _, name := range slices.Sorted(maps.Keys(attrs)) {
-		value := attrs[name]
-		if k, personal := w.lex.named["field"][fieldName(name)]; personal && value != "" && !w.lex.ordinary(w.lex.pack.Fold(value)) {
-			value = k.placeholder()
-		} else if strings.Contains(value, ":") {
-			value = w.concept(value)
-		} else {
-			value = w.clean(value)
-		}
-		out[w.label(name)] = value
+		out[w.label(name)] = w.field(name, attrs[name])
 	}
 	return out
+}
+
+// field cleans the value of an attribute or of kept metadata, whose name may be all that gives it away.
+func (w *rewriter) field(name, value string) string {
+	k, personal := w.lex.named["field"][fieldName(name)]
+	switch whole, _, _ := strings.Cut(strings.TrimSpace(value), "."); {
+	case personal && k == kindAge && number(whole) > oldestKept:
+		return strconv.Itoa(oldestKept+1) + "+"
+	case personal && k != kindAge && value != "" && !w.lex.ordinary(w.lex.pack.Fold(value)):
+		return k.placeholder()
+	case strings.Contains(value, ":"):
+		return w.concept(value)
+	}
+	return w.clean(value)
 }
 
 // localID keeps the id of a span or relation if it is a mere counter such as T12.
@@ -232,7 +248,7 @@ func (w *rewriter) meta() casebook.Meta {
 			}
 			out[field] = strings.Join(ids, "\n")
 		case field == casebook.MetaType || field == ner.MetaMachineLabelled || slices.Contains(w.options.KeepMeta, field):
-			out[field] = w.clean(value)
+			out[field] = w.field(field, value)
 		}
 	}
 	out[MetaDeidentified] = string(w.options.Mode)

@@ -38,15 +38,18 @@ type finding struct {
 	Kind       kind
 }
 
-// rules run from the surest to the least sure. Each is tried at every token that is still free.
-var rules = []struct {
+type rule struct {
 	try func(*note, int)
 	// A rule is tried only at the start of one of its cues, and at numbers, symbols or capitals if it says so.
 	cues                       trait
 	numbers, symbols, capitals bool
-}{
+}
+
+// rules run from the surest to the least sure. Each is tried at every token that is still free.
+var rules = [...]rule{
 	{try: (*note).segment, cues: segment},
 	{try: (*note).webAddress, symbols: true},
+	{try: (*note).handle, cues: handleCue},
 	{try: (*note).coordinates, numbers: true},
 	{try: (*note).cuedNumber, cues: idCue | phoneCue},
 	{try: (*note).date, cues: month | birthCue | holiday, numbers: true},
@@ -60,6 +63,7 @@ var rules = []struct {
 	{try: (*note).relative, cues: role},
 	{try: (*note).signatures, cues: closing},
 	{try: (*note).listedPlace, cues: place, capitals: true},
+	{try: (*note).surnameFirst, capitals: true},
 	{try: (*note).name, cues: given, capitals: true},
 	{try: (*note).likelyPlace, cues: placePreposition | institutionCue},
 	{try: (*note).dateline, capitals: true},
@@ -74,21 +78,50 @@ var rules = []struct {
 	{try: (*note).age, numbers: true}, // again, now that names are known
 }
 
-// applyRules finds the identifiers that the note shows by itself.
-func (n *note) applyRules() {
-	const anyCue = ^(ordinary | generic | connector | particle | filler | unit | dateLink | eponymAfter | eponymBefore | verb | article | drugWord | personVerb | conjunction | personCue)
-	var candidates []int
-	for i, e := range n.entries {
-		if !n.word(i) || n.has(i, capital) || e != nil && e.starts&anyCue != 0 {
-			candidates = append(candidates, i)
+// There are no more rules than bits to hold them.
+const _ = uint32(1<<len(rules) - 1)
+
+// rulesWhere returns a bit for each rule that passes a test.
+func rulesWhere(test func(rule) bool) (bits uint32) {
+	for bit, r := range rules {
+		if test(r) {
+			bits |= 1 << bit
 		}
 	}
-	for _, rule := range rules {
-		for _, i := range candidates {
-			e := n.entries[i]
-			if n.free(i) && (e != nil && e.starts&rule.cues != 0 || rule.capitals && n.has(i, capital) ||
-				rule.numbers && n.digits(i) || rule.symbols && !n.word(i) && !n.digits(i)) {
-				rule.try(n, i)
+	return bits
+}
+
+var (
+	atNumbers  = rulesWhere(func(r rule) bool { return r.numbers })
+	atSymbols  = rulesWhere(func(r rule) bool { return r.symbols })
+	atCapitals = rulesWhere(func(r rule) bool { return r.capitals })
+)
+
+// applyRules finds the identifiers that the note shows by itself.
+func (n *note) applyRules() {
+	type candidate struct {
+		at    int32
+		rules uint32
+	}
+	candidates, due := make([]candidate, 0, len(n.facts)/2), uint32(0)
+	for i, f := range n.facts {
+		bits := uint32(0)
+		switch {
+		case n.digits(i):
+			bits = atNumbers
+		case !n.word(i):
+			bits = atSymbols
+		case f.shape&capital != 0:
+			bits = atCapitals
+		}
+		if bits |= f.rules; bits != 0 {
+			candidates, due = append(candidates, candidate{int32(i), bits}), due|bits
+		}
+	}
+	for bit, rule := range rules {
+		for k := 0; k < len(candidates) && due&(1<<bit) != 0; k++ {
+			if c := candidates[k]; c.rules&(1<<bit) != 0 && n.free(int(c.at)) {
+				rule.try(n, int(c.at))
 			}
 		}
 	}

@@ -34,6 +34,7 @@ var ruleCases = map[string][]string{
 		"Seen by Dr«Ahn» with «Faith» (daughter) on «Christmas Day». Mr «Rusty» (\"«Big Red»\") «Stone» turned «ninety-one».",
 		"<p>Patient: <b>«Ren&eacute;e Th&eacute;riault»</b></p>Mr «Aber\u200bnathy», tel «６１７-５５５-０１９９», «bw [at] example [dot] com», «03/09/2024»14:02",
 		"PID|1||«00481122»||«VANTERPOOL^ODESSA^M»||«19490217»|F\nFound at «44.9778, -93.2650» on her «100th» birthday. See «delacroix»_«marcel».pdf",
+		"Discussed with «April» and «李明». Coronary angiography by «Dhillon»: stent. Seen Thurs «3/14», born on «1 4 62». Instagram: «wren.sl_02»\n1. «Young, Mark» 45M",
 		"Yours sincerely\n«Gwilym ap Rhys»\nSecretary: «Pam»",
 		"She has MS. She had MR Angiography for E. coli sepsis in 2021, and takes vitamin D. Hepatitis B. Next visit soon.",
 	},
@@ -51,13 +52,14 @@ var ruleCases = map[string][]string{
 	"de": {
 		"herr «brettschneider» hat inr 5, gesehen von «kowalczyk». Herr «M Ü L L E R» ist «dreiundneunzig» Jahre alt.",
 		"BETT 4 «KLEINSCHMIDT» NÜCHTERN. VERLEGT NACH «PIRMASENS».\nHdz.:«M.Roth»/«kl»",
+		"Heute mit «Schneider» gesprochen. «Koch» berichtet. Der Maurer hustet. Er kommt aus «Wolgast». Resektion nach Hartmann, Naht mit Vicryl.",
 		"Die Söhne «Detlev» und «Ingolf» kommen. Oberbauchsono und Schluckversuch folgen.",
 		"Hr. «Wunderlich» klagt über Schmerzen. Fr. «Klein» Blut abgenommen. Herr «Müller», auch «MUELLER».",
 		"Eine Frau Mitte vierzig. 45-jährige Frau. Schmerzen seit gestern. Am Abend 2 Tabletten. Zum Ausschluss 2 Proben. Hoffmann-Tinel-Zeichen. Der Befund von «Notburga Gschwandt» liegt vor.",
 		"«Kunigunde Zwiebelhofer» stellte sich vor. Mit ihrer Tochter «Swantje» aus «Oberammergau», «Goethestr. 5».",
 	},
 	"es": {"CAMA 4 «CAÑIZARES» EN AYUNAS CON SU SOBRINA «UXIA». Ingresado del «28/2» al «4/3».", "Dña. «Nekane», NIE «X1234567L», vive en «Villarrobledo» («Albacete»). Por vía oral 2 veces. Hb de 9.1. Fuerza de 5/5. Tumor renal de Zellweger. Se comenta con «Echeverri». Acude: «Wilson Cedeño Loor»."},
-	"fr": {"Joindre au «02 98 52 60 60».", "M. «DUPONT Jean» et le Dr «Le Bras», «3 place de l'Église». Mise en place de 2 drains. Maladie de Crohn."},
+	"fr": {"Marié, deux enfants.", "VUE AVEC SA FILLE «MARIE».", "Sa compagne «Marie-Ange» aide. Contrôle le «10.04» avec le Dr «M.-L.Sizun». Sigmoïdectomie selon Hartmann.", "Joindre au «02 98 52 60 60».", "M. «DUPONT Jean» et le Dr «Le Bras», «3 place de l'Église». Mise en place de 2 drains. Maladie de Crohn."},
 	"it": {"COGNOME «SCOGNAMIGLIO» NOME «ASSUNTA»\nVALORI DI CREATININA COMPRESI NELLA NORMA.", "il sig «lo bue» ha inr 5. Nato nel '«31». Targa «FG 123 HJ».", "Sig. «D'Amico», «RSSMRA80A01H501U», «95»enne, «via garibaldi 12», «Forlimpopoli» («FC»). Per via endovenosa 2 g. Terapia a domicilio: Pariet."},
 }
 

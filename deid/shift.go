@@ -107,7 +107,8 @@ func (w *rewriter) shiftWritten(written string) string {
 	year, day := w.noteYear(), midMonth
 	if d.year >= 0 {
 		if year = number(d.parts[d.year]); year < 100 {
-			year = w.noteYear() + 5 - (w.noteYear()+5-year)%100
+			// A later year is read as that of a birth a century ago.
+			year = w.noteYear() + 1 - (w.noteYear()+1-year)%100
 		}
 	}
 	if d.day >= 0 {

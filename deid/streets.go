@@ -45,6 +45,12 @@ func (n *note) houseStart(i int) int {
 	if n.is(at, addressPart) || n.has(at, letter) && n.glued(at) {
 		at--
 	}
+	for limit := at - 2; at > limit && n.is(at, connector) && n.is(i, streetBefore) && !n.is(i, ambiguous); {
+		at-- // "14 de la rue"
+	}
+	if n.capitalised(at) && n.is(i, streetBefore) && n.has(i, capital) && n.symbol(at-1, ",") {
+		at -= 2 // "103, Grande Rue"
+	}
 	if n.digits(at) && n.free(at) && len(n.fold(at)) <= 5 && n.sameLine(i) {
 		return at
 	}
@@ -64,7 +70,7 @@ func (n *note) street(i int) {
 		}
 		house := n.houseEnd(to)
 		numbered := house > to || n.houseStart(i) < i
-		if to > at && n.near(at) && (numbered && (!n.is(i, ambiguous) || n.symbol(end, ".") && n.has(at, capital) && len(n.fold(i)) <= 3 && !n.quantity(to+1) || !n.has(at, term) && !n.dosed(to) && (!n.word(house) || !n.sameLine(house) || n.has(at, capital) && (!n.lex.capitalNouns || n.grammar(house)))) || n.distinctive(at, to, -1) && (!n.is(i, ambiguous) || n.listed(to-1, person|place))) {
+		if to > at && n.near(at) && (numbered && (!n.is(i, ambiguous) || n.symbol(end, ".") && n.has(at, capital) && len(n.fold(i)) <= 3 && !n.quantity(to+1) || !n.has(at, term) && !n.dosed(to) && (!n.word(house) || !n.sameLine(house) || n.has(at, capital) && (!n.lex.capitalNouns || n.grammar(house)))) || !n.is(i, ambiguous) && !n.has(i, capital) && n.capitalised(to-1) && !n.has(to-1, term|upper) && !n.lex.capitalNouns || n.distinctive(at, to, -1) && (!n.is(i, ambiguous) || n.listed(to-1, person|place) && !n.is(to-1, eponym))) {
 			from := i
 			if house == to {
 				from = n.houseStart(i)
@@ -158,7 +164,7 @@ func (n *note) postcode(i int) {
 // streetBefore finds a street that only its number and the town or postcode at token i give away.
 func (n *note) streetBefore(i int) {
 	house := i
-	if n.symbol(house-1, ",") {
+	if n.symbol(house-1, ",|*") || n.fold(house-1) == "·" || n.symbol(house-1, "-") && !n.glued(house-1) {
 		house--
 	}
 	for from := house - 1; from > house-7 && n.free(from) && (n.digits(from) || n.symbol(from, "/-") || n.has(from, letter)); from-- {

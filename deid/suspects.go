@@ -1,6 +1,10 @@
 package deid
 
-import "casebook/extract"
+import (
+	"strings"
+
+	"casebook/extract"
+)
 
 // support is how strongly the words around one suggest that it is a name.
 type support int
@@ -24,15 +28,19 @@ func (n *note) markSuspects() {
 	for _, s := range n.Sentences {
 		careless = n.careless(s, careless)
 		for i := s.From; i < s.To; i++ {
+			if n.has(i, alien) {
+				n.facts[i].shape = capital | suspect | alien
+				continue
+			}
 			careless := careless || n.symbol(i+1, "_") || n.symbol(i-1, "_") // a file's name
 			if !n.word(i) || !careless && !n.has(i, capital) && !n.is(i, person) && !n.ends(i-1, title) && !n.ends(i-2, title) {
 				continue
 			}
 			if n.isSuspect(i, careless) {
 				if !n.has(i, capital) || n.has(i, upper) {
-					n.shapes[i] |= recased
+					n.facts[i].shape |= recased
 				}
-				n.shapes[i] = n.shapes[i]&^upper | capital | suspect
+				n.facts[i].shape = n.facts[i].shape&^upper | capital | suspect
 			}
 		}
 	}
@@ -66,7 +74,10 @@ func (n *note) isSuspect(i int, careless bool) bool {
 	fold, lower, listed := n.fold(i), !n.has(i, capital), n.is(i, person|place)
 	switch {
 	case listed && !lower && !n.has(i, upper):
-		return false // the rules can see it
+		// The rules can see it, unless only a chance likeness of stems hides it.
+		if !n.has(i, inflected) || n.has(i, opening|term) || n.lex.capitalNouns || n.lex.everyday[fold] || n.support(i) == unsupported {
+			return false
+		}
 	case listed && !n.isListedSuspect(i, careless):
 		return false
 	case !listed:
@@ -86,7 +97,10 @@ func (n *note) isSuspect(i int, careless bool) bool {
 func (n *note) odds(i int, careless bool) float32 {
 	fold := n.fold(i)
 	odds := n.lex.likeness().odds(fold)
+	proper := n.has(i, capital) && !n.has(i, upper) && (!n.has(i, opening) || n.afterShortForm(i) || n.cellStart(n.wordEnd(i)))
 	switch {
+	case n.familiar(i) && proper && !n.lex.capitalNouns && n.lex.dayFirst && !hasEnding(fold, n.lex.wordEndings):
+		return odds - 1
 	case n.familiar(i):
 		return odds - 3.5
 	case n.lex.builtOnName(fold):
@@ -97,7 +111,11 @@ func (n *note) odds(i int, careless bool) float32 {
 	switch {
 	case n.has(i, upper) && !careless, len(fold) <= 4:
 		odds -= 1.5 // more likely a short form
-	case n.has(i, capital) && !n.has(i, upper) && (!n.has(i, opening) || n.afterShortForm(i) || n.cellStart(n.wordEnd(i))):
+	case proper && n.lex.capitalNouns && (len(fold) > shortNoun || !n.is(i-1, placePreposition|role) && !n.is(i+1, personVerb)):
+		odds += 0.5
+	case proper && n.lex.capitalNouns:
+		odds += 2.5
+	case proper:
 		odds += 1.5
 	case careless && n.support(i) > unsupported:
 		odds += 0.8 // nothing else will find it
@@ -171,20 +189,25 @@ func (n *note) support(i int) support {
 	switch {
 	case cued && !doubtful && n.is(before-1, title) && !n.digits(before-2), n.is(i-1, particle) && n.is(n.cueEnd(i-1)-1, title) && n.sameLine(i):
 		return afterTitle
+	case cued && !doubtful && n.is(before-1, role) && !n.is(i, person) && (!n.has(i, capital) || n.has(i, upper)) && !n.symbol(before, ":") && !n.is(before-1, personCue):
+		return hinted // a verb is as likely
 	case cued && !doubtful, n.roleAfter(end), n.matchBefore(before, closing) && !n.sameLine(end), n.afterBed(i), n.is(i-1, particle) && n.afterBed(i-1),
 		n.has(i-1, recased) && n.is(i-1, given) && n.adjoins(i) && !n.is(i-1, ambiguous) && n.is(n.cueEnd(i-1)-1, personCue|role|title):
 		return announced
 	case n.sameLine(i) && n.named(i-1), n.symbol(i-1, "-,_") && n.sameLine(i) && n.named(i-2), n.symbol(end, "_") && n.named(end+1), n.is(i-1, particle) && n.named(i-2),
 		n.joins(i-1) && n.named(i-2), n.joins(end) && n.named(end+1), n.symbol(end, "(") && n.has(end+1, upper) && len(n.fold(end+1)) == 2 && n.symbol(end+2, ")"),
 		n.sameLine(end) && (n.named(end) || n.match(end, personVerb|streetAfter|institution) > 0),
-		n.match(n.past(end, ",("), afterName|birthCue) > 0, n.agedAt(end), n.cellStart(i) && n.cellStart(end) && (n.has(i, capital) || n.sameLine(i) || n.sameLine(end)):
+		n.match(n.past(end, ",("), afterName|birthCue) > 0, n.has(i, capital) && n.lex.capitalNouns && n.is(end, role) && !n.is(end, nameField) && strings.HasSuffix(n.fold(i), "s"), n.agedAt(end), n.cellStart(i) && n.cellStart(end) && (n.has(i, capital) || n.sameLine(i) || n.sameLine(end)):
 		return hinted
 	case cued, n.sameLine(i) && n.matchBefore(before, personCue|placePreposition|institutionCue|institution|saint) && !n.symbol(before, ",("),
-		n.has(i, capital) && !n.has(i, upper) && (n.symbol(i-1, ":,&") || n.symbol(i-1, "(") && !n.has(i-2, term) && !n.digits(i-2) || n.afterShortForm(i)) && (n.symbol(end, ",;).") || n.cellStart(end)):
+		n.has(i, capital) && !n.has(i, upper) && (n.symbol(i-1, ":,&") && (!n.lex.capitalNouns || n.named(i-2)) && !n.inList(i) || n.symbol(i-1, "(") && !n.has(i-2, term) && !n.digits(i-2) || n.afterShortForm(i)) && (n.symbol(end, ",;).") || n.cellStart(end)):
 		return possible
 	}
 	return unsupported
 }
+
+// inList reports whether a word follows a clinical term or an ordinary word and a comma, as the items of a list do.
+func (n *note) inList(i int) bool { return n.symbol(i-1, ",") && n.has(i-2, term) }
 
 func (n *note) joins(i int) bool { return n.is(i, conjunction) || n.symbol(i, "&+") }
 
@@ -216,6 +239,10 @@ func (n *note) roleAfter(i int) bool {
 
 // suspectedName takes a suspect word that no other rule has.
 func (n *note) suspectedName(i int) {
+	if n.has(i, alien) {
+		n.add(i, i+1, kindName)
+		return
+	}
 	if !n.has(i, suspect) || n.fieldLabel(i) && !n.is(i, person) {
 		return
 	}

@@ -15,12 +15,13 @@ func (n *note) unknownWord(i int) {
 	}
 	end := n.wordEnd(i)
 	switch {
+	case n.is(i, eponym) && n.has(end-1, letter): // Roux-en-Y
 	case n.is(i+2, connector) && end > i+3 && n.symbol(i+1, "-") && n.has(i+4, capital) && !n.has(i+4, term) && n.lex.dayFirst:
 		n.add(i, end, kindPlace) // Palais-sur-Vienne
 	case n.is(i, person) && !n.grammar(i) && !n.has(i, opening) && !n.is(i, structural) && n.has(end, nameStart) && n.sameLine(end):
 		n.add(i, end, kindName) // Wilson is a first name too
 	case n.is(i, eponym|ambiguous) && (!n.is(i, person) || n.is(i, foreign)):
-	case n.has(i, upper) || n.has(i, term) || n.fieldLabel(i) || n.grammar(i):
+	case n.has(i, upper) || n.has(i, term) || n.fieldLabel(i) || n.grammar(i) && (!n.is(i, given) || !n.is(i-1, personCue)):
 	case n.has(end, nameStart) && n.sameLine(end) && !n.is(i, structural|ordinary) && !n.lex.capitalNouns && (!n.has(i, opening) || n.strange(i) && n.has(end, upper)):
 		n.add(i, end, kindName)
 	case n.standsOut(i, end):
@@ -28,7 +29,7 @@ func (n *note) unknownWord(i int) {
 	case !n.strange(i) || n.eponymous(i, end) || n.dosed(end) || n.glued(end) && n.digits(end):
 	case n.signature(i, end), n.subject(i, end) && !n.aboutDrugs(i):
 		n.add(i, end, kindName)
-	case n.lex.capitalNouns || !n.word(i-1) && !n.symbol(i-1, ",") || !n.sameLine(i) || n.has(i, opening) || n.aboutDrugs(i) || n.bare(i) && !n.symbol(end+1, ","):
+	case n.lex.capitalNouns || !n.word(i-1) && !n.symbol(i-1, ",") && (!n.symbol(i-1, "'") || !n.glued(i-1) || !n.word(i-2)) || !n.sameLine(i) || n.has(i, opening) || n.aboutDrugs(i) || n.bare(i) && !n.symbol(end+1, ","):
 	case n.has(i-1, capital) && n.free(i-1) && !n.has(i-1, opening) || n.has(end, capital) && n.free(end) && n.sameLine(end):
 		// It is part of a heading or of a product's name.
 	case n.technical(i, end):
@@ -43,7 +44,11 @@ func (n *note) unknownWord(i int) {
 
 // standsOut reports whether a name that is also a word has a capital for no other reason.
 func (n *note) standsOut(i, end int) bool {
-	return n.is(i, person) && !n.is(i, foreign|eponym|structural|month|generic) && !n.lex.capitalNouns && !n.has(i, opening) && n.adjoins(i) &&
+	met := n.is(i-1, personCue) && !n.is(i-1, dateCue) && n.adjoins(i)
+	if n.lex.capitalNouns { // a noun would have its article
+		return n.is(i, person) && !n.is(i, foreign) && !n.eponymous(i, end) && !n.dosed(end) && (met && !n.is(i, eponym) || n.has(i, opening) && n.match(end, personVerb) > 0)
+	}
+	return n.is(i, person) && !n.is(i, foreign|eponym|structural) && (met || !n.is(i, month|generic)) && !n.has(i, opening) && n.adjoins(i) &&
 		n.word(i-1) && !n.has(i-1, capital) && !n.is(i-1, article) && (!n.has(end, capital) || !n.sameLine(end)) && !n.eponymous(i, end) && !n.dosed(end) && !n.digits(end)
 }
 
