@@ -269,7 +269,7 @@ func (l *lexicon) addEveryday() {
 	for _, e := range l.lists["everyday"] {
 		fold := l.pack.Fold(e.Phrase)
 		l.everyday[fold], l.everydayStems[l.pack.Stem(fold)] = true, true
-		if l.traits(fold)&(person|place) != 0 {
+		if l.traits(fold)&(person|place) != 0 && l.accented[fold] == (len(e.Phrase) > len(fold)) {
 			l.words[fold].is |= ambiguous
 		}
 		for _, form := range l.formsOf(fold) {
