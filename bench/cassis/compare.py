@@ -5,7 +5,8 @@
 
 E3C ships no type system, so both use the one that Casebook writes. Casebook is
 timed as a whole process. cassis is timed on reading alone, without the start of
-Python, its imports or the type system.
+Python, its imports or the type system. It prints wall and CPU seconds as a line of
+JSON, which bench/speed makes a table of.
 """
 
 import json
@@ -20,11 +21,11 @@ from pathlib import Path
 
 import cassis
 
-RUNS = 9
+RUNS = 5
 
 
 def timed(work, who):
-    """Return the median wall and CPU time of work, in milliseconds."""
+    """Return the median wall and CPU time of work, in seconds."""
     walls, cpus = [], []
     for _ in range(RUNS):
         before, start = resource.getrusage(who), time.perf_counter()
@@ -32,7 +33,7 @@ def timed(work, who):
         walls.append(time.perf_counter() - start)
         after = resource.getrusage(who)
         cpus.append(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
-    return 1000 * statistics.median(walls), 1000 * statistics.median(cpus)
+    return statistics.median(walls), statistics.median(cpus)
 
 
 def check_spans(notes, paths, types):
@@ -68,11 +69,8 @@ def main():
         lambda: [cassis.load_cas_from_xmi(path, typesystem=types) for path in paths],
         resource.RUSAGE_SELF,
     )
-    print(f"{len(paths)} files; cassis {version('dkpro-cassis')} reads the same spans from them and from Casebook's copies")
-    print(f"{'':16}{'wall ms':>9}{'CPU ms':>9}")
-    for name, (wall, cpu) in ("casebook stats", ours), ("cassis", theirs):
-        print(f"{name:16}{wall:9.0f}{cpu:9.0f}")
-    print(f"{'ratio':16}{theirs[0] / ours[0]:9.1f}{theirs[1] / ours[1]:9.1f}")
+    work, peer = f"`stats`, {len(paths)} XMI files", f"dkpro-cassis {version('dkpro-cassis')}: loading only"
+    print(json.dumps({"work": work, "peer": peer, "ours": ours, "theirs": theirs}))
 
 
 if __name__ == "__main__":

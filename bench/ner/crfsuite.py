@@ -6,7 +6,8 @@
 
 Each side runs as a process of its own, start-up included, and the best of
 several runs counts. Tagging is timed on copies of the test notes that add up
-to about a million tokens.
+to about a million tokens. It prints wall and CPU seconds as lines of JSON, which
+bench/speed makes a table of.
 """
 
 import json
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.metadata import version
 from pathlib import Path
 
 import pycrfsuite
@@ -123,17 +125,20 @@ def compare(casebook, name, work):
         "CRFsuite": ([*peer, "train", train, model], lambda notes: [*peer, "tag", model, notes, out]),
         "Casebook": ([casebook, "ner", "train", train, "-o", model], lambda notes: [casebook, "ner", "tag", model, notes, "-o", out]),
     }
+    times, f1 = {}, {}
     for side, (training, tagging) in sides.items():
-        train_wall, train_cpu = timed(3 if name == "ncbi" else 1, *training)
-        tag_wall, tag_cpu = timed(3, *tagging(many))
-        once, _ = timed(3, *tagging(test))
+        runs = 2 if name == "ncbi" else 1
+        times[side] = timed(runs, *training), timed(runs, *tagging(many))
+        timed(1, *tagging(test))
         scores = json.loads(subprocess.run([casebook, "ner", "eval", test, out, "--json"], check=True, capture_output=True).stdout)
-        print(
-            f"{name:10} {side}  train {train_wall:5.2f} s (CPU {train_cpu:5.2f})"
-            f"  tag {tokens * copies / tag_wall:9,.0f} tokens/s (CPU {tokens * copies / tag_cpu:9,.0f})"
-            f"  test notes once {once:.2f} s  F1 {100 * scores['micro']['f1']:.1f}",
-            flush=True,
-        )
+        f1[side] = 100 * scores["micro"]["f1"]
+    corpus, peer = {"ncbi": "NCBI disease"}.get(name, name.upper()), "python-crfsuite " + version("python-crfsuite")
+    rows = [
+        (f"`ner train`, {corpus} (F1 {f1['Casebook']:.1f})", f"{peer} (F1 {f1['CRFsuite']:.1f})"),
+        (f"`ner tag`, a million tokens of {corpus}", peer),
+    ]
+    for (task, peer), ours, theirs in zip(rows, times["Casebook"], times["CRFsuite"]):
+        print(json.dumps({"work": task, "peer": peer, "ours": ours, "theirs": theirs}), flush=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ The notes are E3C's English case reports (1.08M words), COPIES times over; the
 terms are the names in the Disease and Symptom ontologies. Casebook's time is
 that of the whole command: start-up, reading, all 15 classes with the built-in
 lexicon besides the list, and writing. The peers' times leave out loading and
-writing, and they get less text, since they are slower.
+writing, and they get less text, since they are slower. It prints wall and
+CPU seconds as lines of JSON, which bench/speed makes a table of.
 """
 
 import gzip
@@ -80,16 +81,21 @@ def run_casebook(binary, texts, terms):
 def main():
     binary, copies = sys.argv[1], int(sys.argv[2]) if len(sys.argv) > 2 else 10
     texts, terms = [json.loads(line)["text"] for line in read_lines(DATA / "e3c/en/layer3.jsonl.gz")], read_terms()
-    print(f"{len(terms)} terms, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    print(f"{'':18}{'words':>12}{'spans':>10}{'words/s':>12}{'words/CPU s':>13}")
-    for name, notes, run in [
-        ("casebook", texts * copies, lambda t, terms: run_casebook(binary, t, terms)),
-        ("spaCy " + version("spacy"), texts * min(copies, 3), run_spacy),
-        ("medspaCy " + version("medspacy"), texts[:MEDSPACY_NOTES], run_medspacy),
-    ]:
-        words = sum(len(text.split()) for text in notes)
+
+    def per_million_words(run, notes):
         wall, cpu, found = run(notes, terms)
-        print(f"{name:18}{words:12,}{found:10,}{words / wall:12,.0f}{words / cpu:13,.0f}", flush=True)
+        if not found:
+            sys.exit("a tool found nothing")
+        millions = sum(len(text.split()) for text in notes) / 1e6
+        return wall / millions, cpu / millions
+
+    ours = per_million_words(lambda *work: run_casebook(binary, *work), texts * copies)
+    for peer, run, notes in [
+        (f"spaCy {version('spacy')}: tokens and terms", run_spacy, texts * min(copies, 3)),
+        (f"medspaCy {version('medspacy')}: sentences, terms and ConText", run_medspacy, texts[:MEDSPACY_NOTES]),
+    ]:
+        work = f"`preannotate`, for each million words, with {len(terms):,} terms"
+        print(json.dumps({"work": work, "peer": peer, "ours": ours, "theirs": per_million_words(run, notes)}), flush=True)
 
 
 if __name__ == "__main__":
