@@ -11,6 +11,9 @@ type candidate struct {
 	mark
 	// drawn are the marks that match it exactly.
 	drawn []mark
+	// places are those of drawn among the dispute's marks, and rivals the candidates that it overlaps.
+	places []int
+	rivals []*candidate
 	// score is what choosing it gains; it is not chosen unless this is positive.
 	score float64
 }
@@ -19,16 +22,32 @@ type candidate struct {
 func (d *dispute) candidates() []*candidate {
 	var all []*candidate
 	byKey := map[spanKey]*candidate{}
-	for _, m := range d.marks {
+	for i, m := range d.marks {
 		c := entry(byKey, keyOf(m.span))
 		if c.drawn == nil {
 			c.mark, all = m, append(all, c)
 		}
-		c.drawn = append(c.drawn, m)
+		c.drawn, c.places = append(c.drawn, m), append(c.places, i)
 		c.irregular = c.irregular || m.irregular
 	}
 	slices.SortStableFunc(all, func(a, b *candidate) int { return a.to - b.to })
+	findRivals(slices.Clone(all))
 	return all
+}
+
+// findRivals sweeps the text, since one stray span over a whole note makes a dispute of all the others.
+func findRivals(all []*candidate) {
+	slices.SortFunc(all, func(a, b *candidate) int { return a.span.Start - b.span.Start })
+	for i, c := range all {
+		for _, later := range all[i+1:] {
+			if later.span.Start >= c.span.End {
+				break
+			}
+			if shared(c.span, later.span) > 0 {
+				c.rivals, later.rivals = append(c.rivals, later), append(later.rivals, c)
+			}
+		}
+	}
 }
 
 // schedule picks the candidates, ordered by their ends, that score most together without overlapping.
@@ -116,11 +135,16 @@ func (c *candidate) probability(d *dispute) float64 {
 func (c *candidate) backers(d *dispute, chosen map[spanKey]bool) []mark {
 	closest := map[int]mark{}
 	closeness := map[int]float64{}
-	for _, m := range d.marks {
-		common := shared(m.span, c.span)
-		if key := keyOf(m.span); common == 0 && key != keyOf(c.span) || chosen[key] && key != keyOf(c.span) {
-			continue
+	places := slices.Clone(c.places)
+	for _, rival := range c.rivals {
+		if !chosen[keyOf(rival.span)] {
+			places = append(places, rival.places...)
 		}
+	}
+	slices.Sort(places)
+	for _, i := range places {
+		m := d.marks[i]
+		common := shared(m.span, c.span)
 		near := float64(common+1) / float64(shared(m.span, m.span)+shared(c.span, c.span)-common+1)
 		if near > closeness[m.work] {
 			closest[m.work], closeness[m.work] = m, near

@@ -238,8 +238,8 @@ func (j *judge) choose(works []Work, d *dispute, candidates []*candidate, votes 
 	}
 	// What is already chosen has no rivals, though a quorum may nest one span in another.
 	for _, sure := range candidates {
-		for _, c := range candidates {
-			if chosen[keyOf(sure.span)] && len(c.drawn) < quorum && shared(c.span, sure.span) > 0 {
+		for _, c := range sure.rivals {
+			if chosen[keyOf(sure.span)] && len(c.drawn) < quorum {
 				c.score = 0
 			}
 		}
