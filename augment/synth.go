@@ -50,11 +50,11 @@ func Synthesize(docs []*casebook.Document, options SynthOptions) ([]*casebook.Do
 	}
 	var made []*casebook.Document
 	for i, doc := range docs {
-		number := 0
+		number, outgoing := 0, relationsByStart(doc)
 		for _, sentence := range annotatedSentences(doc, entities[i]) {
 			seen := map[string]bool{doc.Text[sentence.start:sentence.end]: true}
 			for range max(options.Copies, 1) {
-				if variant := s.vary(doc, sentence); !seen[variant.Text] {
+				if variant := s.vary(doc, sentence, outgoing); !seen[variant.Text] {
 					number++
 					variant.ID, seen[variant.Text] = fmt.Sprintf("%s~synth%d", doc.ID, number), true
 					made = append(made, variant)
@@ -71,6 +71,8 @@ type entity struct {
 	start, end int
 	// whole spans cover all of it, and inner ones a part.
 	whole, inner []casebook.Span
+	// tied is set if an inner span is an end of a relation.
+	tied bool
 }
 
 func (e entity) text() string { return e.doc.Text[e.start:e.end] }
@@ -90,6 +92,10 @@ func (e entity) kind() string {
 
 func entitiesOf(doc *casebook.Document) []entity {
 	var entities []entity
+	ends := map[string]bool{}
+	for _, r := range doc.Relations {
+		ends[r.From], ends[r.To] = true, true
+	}
 	for spans := newSpanIndex(doc.Entities()).spans; len(spans) > 0; {
 		e, n := entity{doc: doc, start: spans[0].Start, end: spans[0].End}, 1
 		for ; n < len(spans) && spans[n].Start < e.end; n++ {
@@ -99,7 +105,7 @@ func entitiesOf(doc *casebook.Document) []entity {
 			if span.Start == e.start && span.End == e.end {
 				e.whole = append(e.whole, span)
 			} else {
-				e.inner = append(e.inner, span)
+				e.inner, e.tied = append(e.inner, span), e.tied || span.ID != "" && ends[span.ID]
 			}
 		}
 		entities, spans = append(entities, e), spans[n:]
@@ -143,7 +149,7 @@ type synthesizer struct {
 const maxReplaced = 3
 
 // vary returns a copy of a sentence with some of its entities replaced.
-func (s *synthesizer) vary(doc *casebook.Document, source sentence) *casebook.Document {
+func (s *synthesizer) vary(doc *casebook.Document, source sentence, outgoing map[string][]int) *casebook.Document {
 	variant := ner.WithMeta(&casebook.Document{Lang: doc.Lang, Meta: doc.Meta}, ner.MetaSynthetic, doc.ID)
 	var open []int
 	for i, e := range source.entities {
@@ -177,24 +183,41 @@ func (s *synthesizer) vary(doc *casebook.Document, source sentence) *casebook.Do
 	if delete(givers, ""); len(givers) > 0 {
 		variant.Meta[ner.MetaDonors] = strings.Join(slices.Sorted(maps.Keys(givers)), "\n")
 	}
-	for _, r := range doc.Relations {
-		if hasSpan(variant.Spans, r.From) && hasSpan(variant.Spans, r.To) {
-			variant.Relations = append(variant.Relations, r)
-		}
-	}
+	variant.Relations = relationsAmong(variant.Spans, doc, outgoing)
 	return variant
 }
 
-func hasSpan(spans []casebook.Span, id string) bool {
-	return id != "" && slices.ContainsFunc(spans, func(s casebook.Span) bool { return s.ID == id })
+// relationsByStart gives the places of a document's relations by the span that they lead from.
+func relationsByStart(doc *casebook.Document) map[string][]int {
+	outgoing := map[string][]int{}
+	for i, r := range doc.Relations {
+		outgoing[r.From] = append(outgoing[r.From], i)
+	}
+	return outgoing
+}
+
+// relationsAmong returns, in their order, the relations that have both ends among the spans.
+func relationsAmong(spans []casebook.Span, doc *casebook.Document, outgoing map[string][]int) (among []casebook.Relation) {
+	present := map[string]bool{}
+	var places []int
+	for _, span := range spans {
+		if span.ID != "" && !present[span.ID] {
+			present[span.ID], places = true, append(places, outgoing[span.ID]...)
+		}
+	}
+	slices.Sort(places)
+	for _, i := range places {
+		if present[doc.Relations[i].To] {
+			among = append(among, doc.Relations[i])
+		}
+	}
+	return among
 }
 
 // replaceable is false where a replacement would take away the end of a relation.
 func (s *synthesizer) replaceable(e entity) bool {
 	wanted := len(s.Labels) == 0 || slices.ContainsFunc(e.whole, func(span casebook.Span) bool { return slices.Contains(s.Labels, span.Label) })
-	return wanted && e.kind() != "" && (len(e.inner) == 0 || !slices.ContainsFunc(e.doc.Relations, func(r casebook.Relation) bool {
-		return hasSpan(e.inner, r.From) || hasSpan(e.inner, r.To)
-	}))
+	return wanted && e.kind() != "" && !e.tied
 }
 
 // qualifiers are the attributes that come from the sentence around an entity, and so stay when it is replaced.
