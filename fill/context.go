@@ -119,11 +119,11 @@ func (fr *formReader) readPlain(item *casebook.Item, read map[string]*question) 
 	if item.Unit == "" && item.Note != "" {
 		worded.Unit = fr.frameOf(item.Note).unit
 	}
-	key := strings.Join([]string{worded.Label, string(item.Type), worded.Unit}, "\x00")
-	unique := isHinted(item)
+	wording, unique := []string{worded.Label, string(item.Type), worded.Unit}, isHinted(item)
 	for _, o := range worded.Options {
-		key, unique = key+"\x00"+o.Code+"\x00"+o.Label, unique || o.Range != nil || len(o.Synonyms) > 0
+		wording, unique = append(wording, o.Code, o.Label), unique || o.Range != nil || len(o.Synonyms) > 0
 	}
+	key := strings.Join(wording, "\x00")
 	shared := read[key]
 	if unique || shared == nil {
 		q := fr.readItem(&worded)

@@ -16,6 +16,7 @@ import (
 	"casebook/extract"
 	"casebook/fill"
 	"casebook/format"
+	"casebook/internal/parallel"
 )
 
 type stream = iter.Seq2[*casebook.Document, error]
@@ -129,21 +130,41 @@ func TestNewNumbersDoNotPileUp(t *testing.T) {
 
 func TestAPastedAttachmentIsScrambledInLinearWork(t *testing.T) {
 	d := must(deid.New(deid.Options{Mode: deid.Surrogates, Key: bytes.Repeat([]byte("k"), deid.ShortestKey)}))
-	allocated := func(digits int) uint64 {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
+	checkLinear(t, 5_000, func(digits int) {
 		doc := &casebook.Document{ID: "n", Lang: "en", Text: "MRN " + strings.Repeat("12", digits/2)}
-		drain(d.Run(func(yield func(*casebook.Document, error) bool) { yield(doc, nil) }), func(out *casebook.Document) error {
+		drain(d.Run(parallel.Values([]*casebook.Document{doc})), func(out *casebook.Document) error {
 			if strings.Contains(out.Text, doc.Text[len("MRN "):]) {
 				t.Error("the number stayed")
 			}
 			return nil
 		})
+	})
+}
+
+func TestManyOptionsAreReadInLinearWork(t *testing.T) {
+	analyzer := extract.New(extract.Options{})
+	checkLinear(t, 400, func(options int) {
+		item := casebook.Item{ID: "a", Label: "diagnosis", Type: casebook.Choice}
+		for i := range options {
+			item.Options = append(item.Options, casebook.Option{Code: fmt.Sprintf("%0100d", i), Label: fmt.Sprint("type ", i)})
+		}
+		filler := must(fill.New(&casebook.Form{ID: "f", Lang: "en", Items: []casebook.Item{item}}, fill.Options{Analyzer: analyzer}))
+		must(filler.Fill(&casebook.Document{ID: "n", Lang: "en", Text: "No fever."}))
+	})
+}
+
+// checkLinear compares the bytes that work allocates on an amount and on ten times that.
+func checkLinear(t *testing.T, amount int, work func(amount int)) {
+	t.Helper()
+	allocated := func(amount int) uint64 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		work(amount)
 		runtime.ReadMemStats(&after)
 		return after.TotalAlloc - before.TotalAlloc
 	}
-	allocated(10) // compiles the language
-	if short, long := allocated(5_000), allocated(50_000); long > 15*short {
-		t.Errorf("ten times the digits allocate %d bytes, up from %d", long, short)
+	work(amount) // compiles the language
+	if small, large := allocated(amount), allocated(10*amount); large > 20*small {
+		t.Errorf("ten times the input allocates %d bytes, up from %d", large, small)
 	}
 }

@@ -31,13 +31,15 @@ type editor struct {
 	added    []*structure
 	removed  map[*structure]bool
 	ends     map[string]*structure // by span id
+	treated  map[[2]string]string  // by package and name
 	err      error
 }
 
 // Render returns a document as XMI, and adds the types that it uses to types,
 // which may be nil. The stem is the name under which the file will be saved.
 func Render(doc *casebook.Document, stem string, types *TypeSystem) (string, error) {
-	e := &editor{now: doc, offsets: text.NewOffsets(doc.Text, text.UTF16), removed: map[*structure]bool{}, ends: map[string]*structure{}}
+	e := &editor{now: doc, offsets: text.NewOffsets(doc.Text, text.UTF16), removed: map[*structure]bool{}, ends: map[string]*structure{},
+		treated: map[[2]string]string{}}
 	note, err := e.open()
 	if err != nil {
 		return "", fmt.Errorf("the XMI that it keeps in ext is damaged: %w", err)
@@ -117,7 +119,7 @@ func (e *editor) createSpan(span *casebook.Span, packages map[string]string) *st
 	switch {
 	case span.Status == casebook.Rejected: // other tools must not take it for an entity
 		pkg, name = ownPackage, "RejectedSpan"
-	case !identifier.MatchString(name) || name == relationType || newKind(pkg, name).treatment != "":
+	case !identifier.MatchString(name) || name == relationType || e.treatment(pkg, name) != "":
 		pkg, name = customPackage, "Entity"
 	}
 	s := e.create(pkg, name)
@@ -126,6 +128,16 @@ func (e *editor) createSpan(span *casebook.Span, packages map[string]string) *st
 		s.set("value", span.Label)
 	}
 	return s
+}
+
+// treatment matches the rules once for each type, and not for each span.
+func (e *editor) treatment(pkg, name string) string {
+	treatment, known := e.treated[[2]string{pkg, name}]
+	if !known {
+		treatment = newKind(pkg, name).treatment
+		e.treated[[2]string{pkg, name}] = treatment
+	}
+	return treatment
 }
 
 func (e *editor) editSpans() {
