@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"casebook"
+	"casebook/vocab"
 )
 
 // Understanding says what an item was taken to ask.
@@ -21,6 +22,8 @@ type Understanding struct {
 	Meaning    string   `json:"meaning"`
 	Concepts   []string `json:"concepts,omitempty"`
 	Unknown    []string `json:"unknown,omitempty"`
+	// Unnamed are the ids of concepts that the item asks for but that have no name in the notes' language.
+	Unnamed []string `json:"unnamed,omitempty"`
 	// SameAs names a few items that nothing tells from this one. All of them stay empty.
 	SameAs []string `json:"same_as,omitempty"`
 	// Options gives the meaning of each option by its code.
@@ -51,6 +54,7 @@ func (f *Filler) Check(noteLanguage string) ([]Understanding, error) {
 		if chosen := f.options.Study.Instruments; len(chosen) == 0 || slices.Contains(chosen, q.item.Group) {
 			u := q.understanding()
 			q.explain(&u, f.form)
+			u.Unnamed = q.unnamed(f.analyzer.Vocab, pack.Code)
 			report = append(report, u)
 		}
 	}
@@ -95,6 +99,33 @@ func (q *question) understanding() Understanding {
 	u.Unknown = slices.Compact(u.Unknown)
 	u.Understood = u.Understood && len(u.Unknown) == 0
 	return u
+}
+
+// unnamed lists the concepts that no note in a language could mention, by their own name or a narrower one's.
+func (q *question) unnamed(vocabulary *vocab.Vocabulary, language string) (ids []string) {
+	hasName := func(c *vocab.Concept, languages ...string) bool {
+		for range c.Terms(languages...) {
+			return true
+		}
+		return false
+	}
+	isNamed := func(c *vocab.Concept) bool {
+		// A narrower concept's international short form, such as HFrEF, is no translation.
+		return hasName(c, language, vocab.AnyLanguage) || slices.ContainsFunc(c.Below(), func(index int32) bool { return hasName(vocabulary.At(index), language) })
+	}
+	targets := slices.Clone(q.targets)
+	for _, o := range q.options {
+		targets = append(targets, o.targets...)
+	}
+	for _, t := range targets {
+		for _, p := range append([]part{t.anchor}, t.others...) {
+			if !t.spelled && len(p.concepts) > 0 && !slices.ContainsFunc(p.concepts, isNamed) {
+				ids = append(ids, p.concepts[0].ID)
+			}
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 func describe(targets []target) string {

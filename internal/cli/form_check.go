@@ -65,7 +65,11 @@ func (a *app) formCheckCommand() *cobra.Command {
 func (r *formReport) render(p *page) {
 	all, unclear := [][]string{{"ITEM", "TYPE", "LABEL", "UNDERSTOOD AS"}}, [][]string{{"NOT UNDERSTOOD", "LABEL", "UNKNOWN WORDS"}}
 	twins := [][]string{{"CANNOT BE TOLD APART", "LABEL", "FROM"}}
+	unnamed := [][]string{{"NO NAME IN THE NOTES' LANGUAGE", "CONCEPTS"}}
 	for _, item := range r.Items {
+		if len(item.Unnamed) > 0 {
+			unnamed = append(unnamed, row(item.Item, strings.Join(item.Unnamed, ", ")))
+		}
 		all = append(all, row(item.Item, item.Type, item.Label, item.Meaning))
 		for _, code := range slices.Sorted(maps.Keys(item.Options)) {
 			all = append(all, row("", "", "  "+code, "  "+item.Options[code]))
@@ -84,6 +88,10 @@ func (r *formReport) render(p *page) {
 	if len(unclear) > 1 {
 		p.table(unclear)
 		p.linef("Unknown words match only where a note writes them alike. Give such an item synonyms, includes or concepts.")
+	}
+	if len(unnamed) > 1 {
+		p.table(unnamed)
+		p.linef("Name these concepts in a pack's terms.tsv or a --vocab table, or give the items synonyms.")
 	}
 	p.linef("")
 	p.linef("%d of %s understood", len(r.Items)-len(r.NotUnderstood), count(len(r.Items), "item"))
