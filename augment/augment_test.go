@@ -10,25 +10,15 @@ import (
 
 	"casebook"
 	"casebook/augment"
-	"casebook/format"
-	"casebook/internal/parallel"
+	"casebook/format/formattest"
+	"casebook/internal/testkit"
 	"casebook/ner"
 	"casebook/vocab"
 )
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
+func must[T any](value T, err error) func(testing.TB) T { return testkit.Must(value, err) }
 
-func read(t testing.TB, path string) []*casebook.Document {
-	return must(parallel.Collect(format.ReadDocuments([]string{path}, format.ReadOptions{})))(t)
-}
+var read = formattest.Notes
 
 // thin returns copies of the documents without a random quarter of their spans.
 func thin(docs []*casebook.Document, seed uint64) (thinned []*casebook.Document) {

@@ -5,22 +5,15 @@ import (
 	"path/filepath"
 	"testing"
 
-	"casebook"
 	"casebook/fill"
 	"casebook/format"
+	"casebook/format/formattest"
 	"casebook/internal/parallel"
 	"casebook/internal/shareddata"
 	"casebook/score"
 )
 
-func readNotes(t testing.TB, path string) []*casebook.Document {
-	t.Helper()
-	docs, err := parallel.Collect(format.ReadDocuments([]string{path}, format.ReadOptions{}))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return docs
-}
+var readNotes = formattest.Notes
 
 // fillGroup fills a form from the notes in a folder, and pairs the answers with its gold.
 func fillGroup(t *testing.T, formPath, folder string, engine fill.Engine) (group score.Group) {

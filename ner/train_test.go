@@ -15,26 +15,17 @@ import (
 	"testing"
 
 	"casebook"
-	"casebook/format"
+	"casebook/format/formattest"
 	"casebook/internal/parallel"
+	"casebook/internal/testkit"
 	"casebook/ner"
 	"casebook/ner/linear"
 	"casebook/vocab"
 )
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
+func must[T any](value T, err error) func(testing.TB) T { return testkit.Must(value, err) }
 
-func read(t testing.TB, path string) []*casebook.Document {
-	return must(parallel.Collect(format.ReadDocuments([]string{path}, format.ReadOptions{})))(t)
-}
+var read = formattest.Notes
 
 // note makes a document in which the words in braces have the label X.
 func note(id int, lang, marked string) *casebook.Document {

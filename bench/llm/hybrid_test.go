@@ -14,9 +14,10 @@ import (
 	"casebook"
 	"casebook/fill"
 	"casebook/format"
+	"casebook/format/formattest"
 	"casebook/formgen"
-	"casebook/internal/parallel"
 	"casebook/internal/shareddata"
+	"casebook/internal/testkit"
 	"casebook/llm"
 	"casebook/llm/llmtest"
 	"casebook/score"
@@ -25,19 +26,9 @@ import (
 // serverVariable names a running llama-server; bench/llm/serve starts one.
 const serverVariable = "CASEBOOK_TEST_LLM"
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var check = testkit.Check
 
-func readNotes(t testing.TB, paths ...string) []*casebook.Document {
-	t.Helper()
-	docs, err := parallel.Collect(format.ReadDocuments(paths, format.ReadOptions{}))
-	check(t, err)
-	return docs
-}
+var readNotes = formattest.Notes
 
 // visit is one note of e3c-crf put to a model that answers nothing.
 type visit struct {

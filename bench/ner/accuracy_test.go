@@ -14,6 +14,7 @@ import (
 	"casebook/format"
 	"casebook/internal/parallel"
 	"casebook/internal/shareddata"
+	"casebook/internal/testkit"
 	"casebook/ner"
 	"casebook/ner/linear"
 	"casebook/vocab"
@@ -21,15 +22,7 @@ import (
 
 type corpus = []*casebook.Document
 
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
-}
+func must[T any](value T, err error) func(testing.TB) T { return testkit.Must(value, err) }
 
 func read(t testing.TB, name, lang string) corpus {
 	path := shareddata.Path(t, "data/"+name)

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"casebook/internal/shareddata"
+	"casebook/internal/testkit"
 )
 
 // reader follows a page of the manual in a copy of examples, as a person would.
@@ -147,11 +148,4 @@ func (r *reader) expect(name, want, unwanted string) {
 	}
 }
 
-func readFile(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
+var readFile = testkit.ReadFile

@@ -7,14 +7,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"casebook/internal/testkit"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testkit.Check
 
 func wantContent(t *testing.T, path, want string) {
 	t.Helper()
