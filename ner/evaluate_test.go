@@ -12,6 +12,7 @@ import (
 
 	"casebook"
 	"casebook/format/conll"
+	"casebook/internal/parallel"
 	"casebook/ner"
 )
 
@@ -24,7 +25,7 @@ func fromTags(t *testing.T, sentences []string) []*casebook.Document {
 		}
 		file.WriteString("\n")
 	}
-	return must(conll.Parse("tags", file.String()))(t)
+	return must(parallel.Collect(conll.Read("tags", strings.NewReader(file.String()))))(t)
 }
 
 func TestStrictScoresEqualSeqeval(t *testing.T) {
