@@ -12,7 +12,7 @@ func (n *note) date(i int) {
 	if end := n.match(i, birthCue); end > 0 {
 		n.birthDate(n.skip(end, filler|dateCue|placePreposition, ".:'"))
 	}
-	if end := n.match(i, holiday); end > 0 && !n.eponymous(i, end) && !n.has(i, term) && (n.matchBefore(i, dateCue|placePreposition) || isYear(n.integer(end))) {
+	if end := n.match(i, holiday); end > 0 && !n.eponymous(i, end) && !n.has(i, term) && (n.matchBefore(i, dateCue|placePreposition) || isYear(n.integer(end)) || n.grammar(i-1) && !n.is(i, person) && !n.is(i-1, article)) {
 		n.add(i, end, kindDate)
 	} else if n.is(i, month) {
 		n.wordedDate(i)
@@ -20,6 +20,9 @@ func (n *note) date(i int) {
 		n.addDate(i, n.timeEnd(end))
 	} else if isYear(n.integer(i)) && n.symbol(i-1, "/.") && n.glued(i) && n.has(i-2, capital) && n.free(i-2) && romanMonth(n.fold(i-2)) > 0 {
 		n.add(i-2, i+1, kindDate)
+	} else if end := n.dayEnd(i); n.digits(i) && end > 0 && n.matchBefore(i, dayCue) && (end > i+1 || n.lex.dayFirst) && !n.has(i, measured) &&
+		(!n.sameLine(end) || n.symbol(end, ".") && (!n.sameLine(end+1) || n.has(end+1, capital) && !n.is(end+1, month) && !n.lex.capitalNouns)) {
+		n.add(i, end, kindDate) // "on the 24th."
 	}
 }
 

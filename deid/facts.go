@@ -47,6 +47,10 @@ func (l *lexicon) facts(fold string, s shape) facts {
 		f.is, f.starts, f.ends, f.phrases = e.is, e.starts, e.ends, e.phrases
 		f.rules = rulesWhere(func(r rule) bool { return r.cues&e.starts != 0 })
 	}
+	if f.is == 0 && hasEnding(fold, l.roleEndings) { // Pflegemutter
+		f.is, f.starts = role, f.starts|role
+		f.rules |= rulesWhere(func(r rule) bool { return r.cues&role != 0 })
+	}
 	// Greek letters name proteins, but a word in another script can only be a name.
 	if first, _ := utf8.DecodeRuneInString(fold); first > unicode.MaxLatin1 && l.latin && (unicode.Is(unicode.Lo, first) || s&capital != 0 && unicode.Is(unicode.Cyrillic, first) && s&(letter|upper) == 0) && !unicode.Is(unicode.Latin, first) {
 		f.shape |= alien

@@ -75,6 +75,7 @@ const (
 	closing
 	personCue
 	holiday
+	dayCue
 	weekday
 	handleCue
 	bed
@@ -97,7 +98,7 @@ var traitLists = map[string]trait{
 	"id": idCue, "phone": phoneCue, "filler": filler, "date.before": dateCue, "birth": birthCue,
 	"ordinal": ordinalEnding, "day": dayWord, "date.link": dateLink, "date.until": dateUntil, "age.before": ageBefore, "age.after": ageAfter, "age.old": oldAge, "age.ordinal": ageOrdinal,
 	"drug.before": drugCue, "maker": maker | ordinary, "drug": drugWord | ordinary, "drug.given": drugWord, "drug.home": drugWord, "verb": verb, "article": article, "copula": verb,
-	"domain": domain, "closing": closing, "name.before": personCue, "holiday": holiday, "eponym.link": eponymLink, "weekday": weekday, "handle": handleCue, "bed": bed, "segment": segment, "month": month, "unit": unit,
+	"domain": domain, "closing": closing, "name.before": personCue, "holiday": holiday, "day.before": dayCue, "eponym.link": eponymLink, "weekday": weekday, "handle": handleCue, "bed": bed, "segment": segment, "month": month, "unit": unit,
 }
 
 // entry is what the lists say of one folded word.
@@ -134,9 +135,9 @@ type lexicon struct {
 	// named holds the kinds of a model's labels and of metadata fields, by list and name.
 	named map[string]map[string]kind
 	inflection
-	months                                                                      map[string]int
-	familyEndings, placeEndings, streetEndings, institutionEndings, wordEndings []string
-	capitalNouns, dayFirst, dottedDates, latin                                  bool
+	months                                                                                   map[string]int
+	familyEndings, placeEndings, streetEndings, institutionEndings, wordEndings, roleEndings []string
+	capitalNouns, dayFirst, dottedDates, latin                                               bool
 }
 
 const listFiles = "*.deid"
@@ -157,7 +158,7 @@ func compile(z *extract.Analyzer, code string) (*lexicon, error) {
 		pack: pack, lists: lists, words: map[string]*entry{}, known: map[string]bool{}, accented: map[string]bool{}, bases: map[string]trait{},
 		inflection: newInflection(lists), months: map[string]int{},
 		familyEndings: folded(lists["family.ending"]), placeEndings: folded(lists["place.ending"]), wordEndings: folded(lists["ordinary.ending"]),
-		streetEndings: folded(lists["street.ending"]), institutionEndings: folded(lists["institution.ending"]),
+		roleEndings: folded(lists["role.ending"]), streetEndings: folded(lists["street.ending"]), institutionEndings: folded(lists["institution.ending"]),
 		dottedDates:  len(lists["date.dotted"]) > 0,
 		capitalNouns: len(lists["capital.nouns"]) > 0, dayFirst: pack.Setting("date.order") == "day first",
 	}

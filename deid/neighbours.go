@@ -6,6 +6,9 @@ func (n *note) besideName(i int) {
 	if next := n.past(i+1, "-'"); n.has(i, letter) && next > i+1 && n.glued(i+1) && n.glued(next) && (n.has(next, nameStart) || n.has(next, letter) && n.has(next+1, nameStart)) {
 		n.add(i, n.wordEnd(next), kindName) // O'Neill, A-M Roy
 	}
+	if end := n.initialEnd(i); end > i+1 && n.has(end, nameStart|placeStart) && n.adjoins(end) && n.ends(i-1, role|personCue) {
+		n.add(i, end, kindName)
+	}
 	if n.has(i, letter) || n.is(i, ordinary) && !n.is(i, person) || n.fieldLabel(i) || n.is(i, structural|month|generic) && !n.is(i, person) || n.has(i, drug) {
 		return
 	}
@@ -21,10 +24,18 @@ func (n *note) besideName(i int) {
 		n.add(i, after, kindName)
 	case n.has(before-1, placeEnd) && n.adjoins(before) && (n.symbol(i-1, "-/") && n.glued(i) && n.glued(i-1) || before < i && n.word(before)) && (fits || loose):
 		n.add(before, end, kindPlace)
-	case n.joins(i-1) && n.has(i-2, nameEnd) && n.sameLine(i) && !n.has(i, upper) && !n.common(i) && !n.familiar(i) && !n.is(i, eponym) && !n.eponymous(i, end) && !n.dosed(end) && n.odds(i, true) > leastOdds[announced]:
+	case n.joins(i-1) && n.has(i-2, nameEnd) && n.sameLine(i) && !n.has(i, upper|term) && !n.is(i, eponym) && !n.eponymous(i, end) && !n.dosed(end) &&
+		(n.is(i, given) && !n.grammar(i) || !n.common(i) && !n.familiar(i) && n.odds(i, true) > leastOdds[announced]):
 		n.add(i, n.nameEnd(i, guessed), kindName)
 	case n.has(after, placeStart) && n.adjoins(after) && n.glued(end) && n.symbol(end, "-"):
 		n.add(i, after, kindPlace)
+	}
+}
+
+// betweenNames takes the particles between two parts of a name.
+func (n *note) betweenNames(i int) {
+	if end := n.linkEnd(i); n.has(i-1, nameEnd) && n.has(end, nameStart|placeStart) && n.adjoins(i) && n.adjoins(end) && !n.is(i, conjunction) && (n.has(end, nameStart) || n.is(end, saint)) {
+		n.add(i, end, kindName)
 	}
 }
 

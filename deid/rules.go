@@ -56,6 +56,7 @@ var rules = [...]rule{
 	{try: (*note).age, cues: oldAge, numbers: true},
 	{try: (*note).longNumber, numbers: true},
 	{try: (*note).street, cues: streetBefore | streetAfter, capitals: true},
+	{try: (*note).flat, cues: addressPart},
 	{try: (*note).postcode, numbers: true},
 	{try: (*note).introducedName, cues: title | nameField},
 	{try: (*note).institution, cues: institution | saint, capitals: true},
@@ -72,6 +73,7 @@ var rules = [...]rule{
 	{try: (*note).suspectedName, capitals: true},
 	{try: (*note).nickname, symbols: true},
 	{try: (*note).besideName, capitals: true},
+	{try: (*note).betweenNames, cues: particle},
 	{try: (*note).withinAddress, capitals: true},
 	{try: (*note).afterPlace, capitals: true, numbers: true}, // again, for the places since
 	{try: (*note).initials, symbols: true},

@@ -104,6 +104,20 @@ func (n *note) street(i int) {
 	}
 }
 
+// flat finds "Apt 9" or "Flat 2" at the head of an address, with a numbered street that has no word for one.
+func (n *note) flat(i int) {
+	number := n.skip(n.match(i, addressPart), 0, ".#")
+	end := n.past(number+1, ",")
+	if !n.capitalised(i) || n.is(i, bed|generic|idCue) || !n.digits(number) || !n.free(number) || end == number+1 {
+		return
+	}
+	if n.has(end, placeStart) {
+		n.add(i, number+1, kindAddress)
+	} else if n.digits(end) && n.has(end+1, capital) && n.digits(end+2) && n.is(end+3, ordinalEnding) {
+		n.add(i, end+4, kindAddress) // "310 W 112th"
+	}
+}
+
 // phraseStart goes back over the first words of a street such as "Hinter der Mühle" or "Na Výsluní".
 func (n *note) phraseStart(i int) int {
 	start := i

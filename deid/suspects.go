@@ -191,25 +191,38 @@ func (n *note) support(i int) support {
 		return afterTitle
 	case cued && !doubtful && n.is(before-1, role) && !n.is(i, person) && (!n.has(i, capital) || n.has(i, upper)) && !n.symbol(before, ":") && !n.is(before-1, personCue):
 		return hinted // a verb is as likely
-	case cued && !doubtful, n.roleAfter(end), n.matchBefore(before, closing) && !n.sameLine(end), n.afterBed(i), n.is(i-1, particle) && n.afterBed(i-1),
+	case cued && !doubtful, n.roleAfter(end), n.matchBefore(before, closing) && !n.sameLine(end), n.afterBed(i), n.is(i-1, particle) && n.afterBed(i-1), n.agedAt(end) && n.has(i, capital) && !n.has(i, upper),
 		n.has(i-1, recased) && n.is(i-1, given) && n.adjoins(i) && !n.is(i-1, ambiguous) && n.is(n.cueEnd(i-1)-1, personCue|role|title):
 		return announced
 	case n.sameLine(i) && n.named(i-1), n.symbol(i-1, "-,_") && n.sameLine(i) && n.named(i-2), n.symbol(end, "_") && n.named(end+1), n.is(i-1, particle) && n.named(i-2),
-		n.joins(i-1) && n.named(i-2), n.joins(end) && n.named(end+1), n.symbol(end, "(") && n.has(end+1, upper) && len(n.fold(end+1)) == 2 && n.symbol(end+2, ")"),
+		n.fillsField(i, end), n.joins(i-1) && n.named(i-2), n.joins(end) && n.named(end+1), n.symbol(end, "(") && n.has(end+1, upper) && len(n.fold(end+1)) == 2 && n.symbol(end+2, ")"),
 		n.sameLine(end) && (n.named(end) || n.match(end, personVerb|streetAfter|institution) > 0),
 		n.match(n.past(end, ",("), afterName|birthCue) > 0, n.has(i, capital) && n.lex.capitalNouns && n.is(end, role) && !n.is(end, nameField) && strings.HasSuffix(n.fold(i), "s"), n.agedAt(end), n.cellStart(i) && n.cellStart(end) && (n.has(i, capital) || n.sameLine(i) || n.sameLine(end)):
 		return hinted
-	case cued, n.sameLine(i) && n.matchBefore(before, personCue|placePreposition|institutionCue|institution|saint) && !n.symbol(before, ",("),
+	case cued, n.lex.dayFirst && !n.lex.capitalNouns && n.grammar(i-1) && !n.has(i-1, capital) && n.has(i, capital) && !n.has(i, upper|opening) && !n.is(i-1, article|particle|conjunction),
+		n.sameLine(i) && n.matchBefore(before, personCue|placePreposition|institutionCue|institution|saint) && !n.symbol(before, ",("),
 		n.has(i, capital) && !n.has(i, upper) && (n.symbol(i-1, ":,&") && (!n.lex.capitalNouns || n.named(i-2)) && !n.inList(i) || n.symbol(i-1, "(") && !n.has(i-2, term) && !n.digits(i-2) || n.afterShortForm(i)) && (n.symbol(end, ",;).") || n.cellStart(end)):
 		return possible
 	}
 	return unsupported
 }
 
+// fillsField reports whether a capitalised word, or a pair of them around a slash, is all that follows a label.
+func (n *note) fillsField(i, end int) bool {
+	if n.symbol(i-1, "/") && n.capitalised(i-2) {
+		i -= 2
+	} else if n.symbol(end, "/") && n.capitalised(end+1) {
+		end = n.wordEnd(end + 1)
+	}
+	return n.symbol(i-1, ":") && n.sameLine(i) && n.capitalised(i) && !n.has(i, upper) && n.cellStart(end) && !n.has(i-2, term) && !n.is(i-2, drugCue|drugWord)
+}
+
 // inList reports whether a word follows a clinical term or an ordinary word and a comma, as the items of a list do.
 func (n *note) inList(i int) bool { return n.symbol(i-1, ",") && n.has(i-2, term) }
 
-func (n *note) joins(i int) bool { return n.is(i, conjunction) || n.symbol(i, "&+") }
+func (n *note) joins(i int) bool {
+	return n.is(i, conjunction) || n.symbol(i, "&+") || n.symbol(i, "/") && n.capitalised(i-1) && n.capitalised(i+1)
+}
 
 // afterBed reports whether a word follows the number of a bed, as a patient's name does in a handover.
 func (n *note) afterBed(i int) bool {
