@@ -15,6 +15,7 @@ type termIndex struct {
 	stems flat.Set // a stem's id is its number plus one
 	// Nodes are numbered level by level, so those after one are side by side, ordered by stem.
 	nodes     []termNode
+	nodeStems []int32 // the id of the stem that leads to each node
 	senses    []sense
 	written   flat.Set // the words of the terms
 	folds     flat.Strings
@@ -22,7 +23,7 @@ type termIndex struct {
 }
 
 // termNode holds where its children and its senses start. They end where those of the next node do.
-type termNode struct{ stemID, children, senses int32 }
+type termNode struct{ children, senses int32 }
 
 const (
 	termRoot int32 = iota + 1
@@ -44,7 +45,7 @@ func (l *language) indexTerms(v *vocab.Vocabulary) {
 	x := &termIndex{vocab: v}
 	x.spellings.words, l.terms = &x.folds, x
 	columns := slices.Concat(
-		[]flat.Column{flat.Of(&x.nodes), flat.Of(&x.senses), flat.Of(&x.spellings.halves)},
+		[]flat.Column{flat.Of(&x.nodes), flat.Of(&x.nodeStems), flat.Of(&x.senses), flat.Of(&x.spellings.halves)},
 		x.stems.Columns(), x.written.Columns(), x.folds.Columns(),
 	)
 	v.Derive("index of "+l.pack.Code+" terms", l.pack, columns, (&termLoader{language: l}).load)
@@ -58,26 +59,15 @@ func (x *termIndex) sensesAt(node int32) []sense {
 
 func (x *termIndex) concept(s sense) *vocab.Concept { return x.vocab.At(s.concept) }
 
-// lastWord returns how a sense's last word is spelled.
-func (x *termIndex) lastWord(s sense) (written, fold string) {
-	return x.written.At(s.last), x.folds.At(s.last)
-}
-
 func (x *termIndex) next(node int32, w *Word) int32 { return x.child(node, w.stemID) }
 
 func (x *termIndex) child(node, stemID int32) int32 {
 	if stemID == 0 {
 		return 0
 	}
-	for low, high := x.nodes[node].children, x.nodes[node+1].children; low < high; {
-		switch middle := low + (high-low)/2; {
-		case x.nodes[middle].stemID == stemID:
-			return middle
-		case x.nodes[middle].stemID < stemID:
-			low = middle + 1
-		default:
-			high = middle
-		}
+	first := x.nodes[node].children
+	if at, found := slices.BinarySearch(x.nodeStems[first:x.nodes[node+1].children], stemID); found {
+		return first + int32(at)
 	}
 	return 0
 }

@@ -3,6 +3,7 @@ package extract
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"casebook/internal/flat"
 	"casebook/text"
@@ -53,16 +54,18 @@ func (l *termLoader) lends(term vocab.Term) bool {
 	if len(term.Text) < 2 || term.Text[0] > 'Z' || strings.Contains(term.Text, " ") {
 		return false
 	}
-	isShortForm := term.Text == strings.ToUpper(term.Text)
+	isShortForm := !strings.ContainsFunc(term.Text, func(r rune) bool { return r != unicode.ToUpper(r) })
 	if term.HasScale() {
 		return isShortForm // only a plausible value will confirm it
+	}
+	if kind := term.Kind(); term.Weak || kind != vocab.Drug && (!isShortForm || kind == vocab.Site || kind == vocab.Modifier) {
+		return false
 	}
 	own := l.terms.written.Find(term.Text)
 	if own < 0 {
 		own = l.terms.written.Find(strings.ToLower(term.Text))
 	}
-	isOwn, kind := own >= 0 && l.words[own].stemID <= l.ownStems, term.Kind()
-	return !term.Weak && !isOwn && (isShortForm && kind != vocab.Site && kind != vocab.Modifier || kind == vocab.Drug)
+	return own < 0 || l.words[own].stemID > l.ownStems
 }
 
 // word returns the number of a spelling.
@@ -119,7 +122,8 @@ func (p placed) term() int32   { return int32(uint32(p)) }
 func (l *termLoader) buildTrie() {
 	x := l.terms
 	// Node zero leads nowhere. With the roots it makes the first level, and sizes counts the terms under each node of a level.
-	x.nodes = make([]termNode, modifierRoot+1, int(modifierRoot)+2+len(l.paths.Items())-len(l.senses))
+	most := int(modifierRoot) + 2 + len(l.paths.Items()) - len(l.senses)
+	x.nodes, x.nodeStems = make([]termNode, modifierRoot+1, most), make([]int32, modifierRoot+1, most)
 	x.senses = make([]sense, 0, len(l.senses))
 	terms, sizes := make([]placed, 0, len(l.senses)), make([]int32, modifierRoot+1)
 	for _, root := range []int32{termRoot, modifierRoot} {
@@ -150,7 +154,7 @@ func (l *termLoader) buildTrie() {
 				}
 				if p.stemID() != stemID {
 					stemID = p.stemID()
-					x.nodes, nextSizes = append(x.nodes, termNode{stemID: stemID}), flat.Append(nextSizes, 0)
+					x.nodes, x.nodeStems, nextSizes = append(x.nodes, termNode{}), append(x.nodeStems, stemID), flat.Append(nextSizes, 0)
 				}
 				terms = append(terms, p)
 				nextSizes[len(nextSizes)-1]++

@@ -127,13 +127,13 @@ func (a *Analysis) termEndingIn(node int32, r Range, last *Word) term {
 	exact := len(senses) > 1 && slices.ContainsFunc(senses, func(s sense) bool { return !s.abbreviation && index.folds.At(s.last) == last.Fold })
 	t, start := term{Range: r}, len(a.meanings)
 	for _, s := range senses {
-		written, fold := index.lastWord(s)
+		fold := index.folds.At(s.last)
 		fits, weak := !exact || fold == last.Fold, s.weak
 		if len(last.Fold) <= 4 && len(fold) > len(last.Fold)+1 && r.To == r.From+1 {
 			fits = false // so short a word is no inflection of a longer term: "man" and "mania"
 		} else if s.abbreviation {
 			var sure bool
-			fits, sure = a.fitsAbbreviation(r.From, last, written, fold)
+			fits, sure = a.fitsAbbreviation(r.From, last, index.written.At(s.last), fold)
 			weak = weak || !sure
 		} else if s.lastIsUpper && last.is&cueFunction != 0 {
 			fits = last.upper // "hepatitis a week ago"

@@ -1,7 +1,6 @@
 package vocab
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -58,13 +57,13 @@ func (b *Builder) addAbbreviationTable(file *source.File) error {
 }
 
 // abbreviationLine splits a line such as "TK - krevní tlak" at its first separator.
-var abbreviationLine = regexp.MustCompile(`^"?(.{1,20}?)"?(?: *[\t;=|] *| [-–—] |: |, ?|  +)\s*"?(.+?)["\t;, ]*$`)
+var abbreviationLine = pattern(`^"?(.{1,20}?)"?(?: *[\t;=|] *| [-–—] |: |, ?|  +)\s*"?(.+?)["\t;, ]*$`)
 
 // isAbbreviationList recognises a list without a header by its short forms.
 func isAbbreviationList(head []byte) bool {
 	lines, short := contentLines(head), 0
 	for _, line := range lines {
-		parts := abbreviationLine.FindStringSubmatch(line)
+		parts := abbreviationLine().FindStringSubmatch(line)
 		if parts == nil {
 			continue
 		}
@@ -86,7 +85,7 @@ func looksShortened(s string) bool {
 
 func (b *Builder) addAbbreviationList(file *source.File) error {
 	return eachListLine(file, func(line string) error {
-		if parts := abbreviationLine.FindStringSubmatch(line); parts != nil {
+		if parts := abbreviationLine().FindStringSubmatch(line); parts != nil {
 			b.addAbbreviation(parts[1], parts[2])
 		}
 		return nil

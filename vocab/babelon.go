@@ -3,7 +3,6 @@ package vocab
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"strings"
 
 	"casebook/format/source"
@@ -15,7 +14,7 @@ var translationTable = table.Options{IsHeader: func(h table.Header) bool {
 }}
 
 // languageInName finds the cs of hp-cs.synonyms.tsv.
-var languageInName = regexp.MustCompile(`-([a-z]{2})\.`)
+var languageInName = pattern(`-([a-z]{2})\.`)
 
 func isTranslations(head []byte) bool { return table.HasHeader(head, translationTable) }
 
@@ -34,7 +33,7 @@ func (b *Builder) addTranslations(file *source.File) error {
 	predicate, status := column("predicate_id"), column("translation_status")
 	original, originalLang := column("source_value"), column("source_language")
 	fileLang := ""
-	if m := languageInName.FindStringSubmatch(source.Stem(file.Path) + "."); m != nil {
+	if m := languageInName().FindStringSubmatch(source.Stem(file.Path) + "."); m != nil {
 		fileLang = m[1]
 	}
 	return rows.Each(func(row []string) error {

@@ -14,7 +14,7 @@ func BenchmarkFirstResult(b *testing.B) {
 	for _, format := range formats {
 		b.Run(format, func(b *testing.B) {
 			invented := vocabulary.New(*benchTerms, 1)
-			r := runOf(writeFormat(b, invented, format), "No fever. Known "+invented.Concept(invented.Len()-1).Terms[0].Text+".")
+			r := runOf(writeFormat(b, invented, format), "No fever. Known "+invented.Concept(invented.Len() - 1).Terms[0].Text+".")
 			b.Run("first use", func(b *testing.B) {
 				for b.Loop() {
 					r.Cache = b.TempDir()

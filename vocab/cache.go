@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"time"
 
@@ -94,13 +93,13 @@ func (c *cache) write(part string, columns []flat.Column) {
 }
 
 // cacheFile matches what the cache writes, and what a killed process leaves of that. The folder may hold other things.
-var cacheFile = regexp.MustCompile(`^([0-9a-f]{56}\.tables|\.casebook-\d+\.partial)$`)
+var cacheFile = pattern(`^([0-9a-f]{56}\.tables|\.casebook-\d+\.partial)$`)
 
 func prune(folder string, room int64, now time.Time) {
 	entries, _ := os.ReadDir(folder)
 	var files []fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && cacheFile.MatchString(entry.Name()) {
+		if info, err := entry.Info(); err == nil && cacheFile().MatchString(entry.Name()) {
 			files = append(files, info)
 		}
 	}

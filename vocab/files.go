@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"casebook/format/source"
@@ -45,6 +47,11 @@ func (b *Builder) AddFile(path, encoding string) error {
 		err = withFile(path, encoding, b.addTable)
 	}
 	return cmp.Or(err, b.err)
+}
+
+// pattern compiles an expression when it is first used, which most commands never do.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 // withFile opens a file for read, and adds the place to its error.

@@ -1,7 +1,6 @@
 package vocab
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -14,21 +13,21 @@ import (
 // a row is read by its content: its most exact code, and the first title after it or else before.
 
 var (
-	icdCode = regexp.MustCompile(`^([A-Z]\d[\dA-Z])\.?([\dA-Z]{0,4})[-.+*†!]*$`)
+	icdCode = pattern(`^([A-Z]\d[\dA-Z])\.?([\dA-Z]{0,4})[-.+*†!]*$`)
 	// fixedWidth matches the lines of the CMS code and order files.
-	fixedWidth = regexp.MustCompile(`^(?:\d{5} )?([A-Z]\d[\dA-Z][\dA-Z.]{0,5}) +(?:[01] .{60} )?(\pL.*)$`)
+	fixedWidth = pattern(`^(?:\d{5} )?([A-Z]\d[\dA-Z][\dA-Z.]{0,5}) +(?:[01] .{60} )?(\pL.*)$`)
 	// optional matches words in brackets, which ICD-10 says may be present or absent.
-	optional = regexp.MustCompile(` ?(\([^()]*\)|\[[^\[\]]*\])`)
+	optional = pattern(` ?(\([^()]*\)|\[[^\[\]]*\])`)
 )
 
 // icdRow returns a line's code, with its dot, and its title; both are empty if it has none.
 func icdRow(line string) (code, title string) {
 	cells := splitCells(line)
-	if parts := fixedWidth.FindStringSubmatch(line); parts != nil && !strings.ContainsAny(line, "\t|") {
+	if parts := fixedWidth().FindStringSubmatch(line); parts != nil && !strings.ContainsAny(line, "\t|") {
 		cells = parts[1:]
 	}
 	for _, cell := range cells {
-		if parts := icdCode.FindStringSubmatch(cell); parts != nil {
+		if parts := icdCode().FindStringSubmatch(cell); parts != nil {
 			if exact := strings.TrimSuffix(parts[1]+"."+parts[2], "."); len(exact) >= len(code) {
 				code = exact
 			}
@@ -126,7 +125,7 @@ func titleForms(title string) []string {
 			core = strings.TrimRight(strings.Join(words[:len(words)-n], " "), " ,-–")
 		}
 	}
-	forms := []string{core, strings.TrimSpace(optional.ReplaceAllString(core, "")), strings.Map(dropBrackets, core), title}
+	forms := []string{core, strings.TrimSpace(optional().ReplaceAllString(core, "")), strings.Map(dropBrackets, core), title}
 	for _, form := range forms[:3] {
 		forms = append(forms, strings.ReplaceAll(form, ",", ""))
 	}

@@ -4,6 +4,8 @@ import (
 	"embed"
 	"io/fs"
 	"sync"
+
+	"casebook/internal/flat"
 )
 
 //go:embed lexicon/*.tsv
@@ -14,15 +16,16 @@ var BuiltIn = sync.OnceValue(func() *Vocabulary { return NewBuilder().Build() })
 
 // NewBuilder returns a builder that already holds the built-in lexicon.
 func NewBuilder() *Builder {
-	b := &Builder{}
 	names, _ := fs.Glob(lexiconFiles, "lexicon/*.tsv")
-	for _, name := range names {
-		content, err := lexiconFiles.ReadFile(name)
-		if err == nil {
-			err = b.AddTSV(name, string(content))
-		}
-		if err != nil {
-			panic(err) // the files are compiled in, and a test reads them
+	tables, size := make([][]byte, len(names)), 0
+	for i, name := range names {
+		tables[i], _ = lexiconFiles.ReadFile(name) // the files are compiled in
+		size += len(tables[i])
+	}
+	b := &Builder{text: make([]byte, 0, size)}
+	for i, name := range names {
+		if err := b.AddTSV(name, flat.View(tables[i])); err != nil {
+			panic(err) // a test reads them
 		}
 	}
 	b.builtIn = len(b.entries)

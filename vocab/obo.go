@@ -2,7 +2,6 @@ package vocab
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,9 +9,9 @@ import (
 	"casebook/internal/flat"
 )
 
-var oboStart = regexp.MustCompile(`(?m)^(format-version:|\[Term\])`)
+var oboStart = pattern(`(?m)^(format-version:|\[Term\])`)
 
-func isOBO(head []byte) bool { return oboStart.Match(head) }
+func isOBO(head []byte) bool { return oboStart().Match(head) }
 
 // oboTerm is one [Term] stanza.
 type oboTerm struct {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,9 +24,9 @@ const (
 	styType = 1
 )
 
-var mrconsoStart = regexp.MustCompile(`\A\s*[^|\n]+\|[A-Z]{3}\|(?:[^|\n]*\|){15}`)
+var mrconsoStart = pattern(`\A\s*[^|\n]+\|[A-Z]{3}\|(?:[^|\n]*\|){15}`)
 
-func isMRCONSO(head []byte) bool { return mrconsoStart.Match(head) }
+func isMRCONSO(head []byte) bool { return mrconsoStart().Match(head) }
 
 // addUMLS streams MRCONSO, with kinds from MRSTY and parents from MRREL if they lie beside it.
 func (b *Builder) addUMLS(file *source.File) error {
