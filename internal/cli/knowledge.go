@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -70,6 +71,7 @@ func (k knowledge) analyzer(encoding string) (*extract.Analyzer, error) {
 
 // loadVocabulary joins the built-in lexicon, the terms of the user's packs and the --vocab files.
 func (a *app) loadVocabulary(packs *lang.Set, files []string, encoding string) (*vocab.Vocabulary, error) {
+	startSlack()
 	tables, err := packs.Terms()
 	if err != nil {
 		return nil, err
@@ -87,6 +89,10 @@ func (a *app) loadVocabulary(packs *lang.Set, files []string, encoding string) (
 	}
 	return vocabulary, err
 }
+
+// startSlack holds memory that is never touched. Without it the collector runs
+// several times while the lexicon is indexed, for a fifth of a short command's time.
+var startSlack = sync.OnceValue(func() []byte { return make([]byte, 16<<20) })
 
 // The collector lets garbage grow as large as what is alive. Beside the tables of a
 // large vocabulary, which it never has to look into, a smaller percentage is as fast.
