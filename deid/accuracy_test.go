@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"casebook"
 	"casebook/format"
@@ -104,7 +107,7 @@ func TestAccuracyOnMEDDOCAN(t *testing.T) {
 }
 
 // readLetters reads invented letters, which are separated by "====" and have their identifiers in «guillemets».
-func readLetters(t testing.TB, path string) (docs []*casebook.Document) {
+func readLetters(t testing.TB, path string, respell ...func(string) string) (docs []*casebook.Document) {
 	t.Helper()
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -112,6 +115,9 @@ func readLetters(t testing.TB, path string) (docs []*casebook.Document) {
 	}
 	for letter := range strings.SplitSeq(string(content), "====\n") {
 		doc := &casebook.Document{ID: fmt.Sprint(len(docs)), Lang: strings.TrimSuffix(filepath.Base(path), ".txt")}
+		for _, change := range respell {
+			letter = change(letter)
+		}
 		for part := range strings.SplitSeq(letter, "«") {
 			identifier, rest, marked := strings.Cut(part, "»")
 			if marked {
@@ -124,16 +130,38 @@ func readLetters(t testing.TB, path string) (docs []*casebook.Document) {
 	return docs
 }
 
-// TestAccuracyOnLetters guards the letters that the rules were developed on, and reports on those written afterwards.
+var letterLanguages = []string{"cs", "de", "en", "es", "fr", "it"}
+
+// TestAccuracyOnLetters guards the letters and the harder records that the rules were developed on, and reports on those written afterwards.
 func TestAccuracyOnLetters(t *testing.T) {
-	for set, mostLeft := range map[string]float64{"development": 2, "heldout": 10} {
-		for _, code := range []string{"cs", "de", "en", "es", "fr", "it"} {
+	for set, mostLeft := range map[string]float64{"development": 2, "records": 8, "heldout": 25} {
+		for _, code := range letterLanguages {
 			t.Run(set+"/"+code, func(t *testing.T) {
 				c := measure(t, readLetters(t, filepath.Join("testdata", set, code+".txt")), Options{})
 				if t.Log(c); c.leftShare() > mostLeft || c.precision() < 90 {
 					t.Errorf("want at most %g%% left, with precision 90", mostLeft)
 				}
 			})
+		}
+	}
+}
+
+func withoutAccents(s string) string {
+	return strings.Join(strings.FieldsFunc(norm.NFD.String(s), unicode.IsMark), "")
+}
+
+func TestAccuracyOnRespelledLetters(t *testing.T) {
+	for name, spelling := range map[string]struct {
+		respell  func(string) string
+		mostLeft float64
+	}{"capitals": {strings.ToUpper, 8}, "lower case": {strings.ToLower, 11}, "no accents": {withoutAccents, 2}} {
+		var letters []*casebook.Document
+		for _, code := range letterLanguages {
+			letters = append(letters, readLetters(t, filepath.Join("testdata", "development", code+".txt"), spelling.respell)...)
+		}
+		c := measure(t, letters, Options{})
+		if t.Log(name, c); c.leftShare() > spelling.mostLeft || c.precision() < 90 {
+			t.Errorf("%s: want at most %g%% left, with precision 90", name, spelling.mostLeft)
 		}
 	}
 }

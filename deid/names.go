@@ -103,7 +103,7 @@ func (n *note) continues(i int, s nameSoFar) bool {
 	case n.is(i, person):
 		return !n.has(i, term) || s.open
 	case n.has(i, upper) && (!n.has(s.last, upper) || n.familiar(i) && !n.symbol(i+1, ",")):
-		return s.open && !n.common(i)
+		return (s.open || s.words == 1 && n.has(s.last, recased) && !n.familiar(i) && len(n.fold(i)) > 4 && n.odds(i, true) > leastOdds[announced]) && !n.common(i)
 	case s.open:
 		return !n.common(i) || n.has(i, upper) && !n.has(i, term) && n.symbol(i+1, ",") || !n.has(i, upper|term) && !n.is(i, generic|month) && (!n.lex.capitalNouns || s.certainty == titled)
 	}

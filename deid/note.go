@@ -252,7 +252,7 @@ func (n *note) listed(i int, wanted trait) bool {
 	case n.is(i, foreign) || n.has(i, inflected):
 		return !n.common(i) && !n.lex.everyday[n.fold(i)] && (len(n.fold(i)) > 3 || !n.is(i, foreign) && !n.has(i, upper)) && (n.has(i, capital) && !n.has(i, opening|upper) || !n.familiar(i))
 	}
-	return !n.has(i, upper) || len(n.fold(i)) > 3
+	return !n.has(i, upper) || len(n.fold(i)) > 3 && !n.lex.everyday[n.fold(i)]
 }
 
 // strange reports whether a capitalised word is one that neither the lists nor the note know as an ordinary word.

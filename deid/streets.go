@@ -51,7 +51,7 @@ func (n *note) houseStart(i int) int {
 	if n.capitalised(at) && n.is(i, streetBefore) && n.has(i, capital) && n.symbol(at-1, ",") {
 		at -= 2 // "103, Grande Rue"
 	}
-	if n.digits(at) && n.free(at) && len(n.fold(at)) <= 5 && n.sameLine(i) {
+	if n.digits(at) && n.free(at) && len(n.fold(at)) <= 5 && (n.sameLine(i) || n.near(i) && n.sameLine(at) && !n.has(at, measured) && (n.symbol(at-1, ",") || n.grammar(at-1))) {
 		return at
 	}
 	return i

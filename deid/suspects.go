@@ -26,7 +26,9 @@ var leastOdds = [...]float32{unsupported: 2.5, possible: 0, hinted: -1.5, announ
 func (n *note) markSuspects() {
 	careless := false
 	for _, s := range n.Sentences {
-		careless = n.careless(s, careless)
+		if careless = n.careless(s, careless); careless {
+			n.raiseCase(s.Range)
+		}
 		for i := s.From; i < s.To; i++ {
 			if n.has(i, alien) {
 				n.facts[i].shape = capital | suspect | alien
@@ -42,6 +44,26 @@ func (n *note) markSuspects() {
 				}
 				n.facts[i].shape = n.facts[i].shape&^upper | capital | suspect
 			}
+		}
+	}
+}
+
+// raiseCase reads text without capitals as if it were all capitals, which say as little, so that one set of rules serves both.
+func (n *note) raiseCase(r extract.Range) {
+	if !n.caseless(r.From) {
+		return
+	}
+	for i := r.From; i < r.To; i++ {
+		if !n.word(i) || n.has(i, capital) {
+			continue
+		}
+		s := capital | upper
+		if n.has(i, letter) {
+			s = capital
+		}
+		// Elsewhere the rules trust a short word in capitals to be an initial, a code or an acronym.
+		if len(n.fold(i)) > 4 || n.facts[i].is|n.facts[i].starts != 0 && !n.has(i, letter) && !n.is(i, unit) || n.symbol(i+1, ".") && n.has(i, letter) && n.is(n.cueEnd(i)-1, title|role) {
+			n.facts[i].shape |= s
 		}
 	}
 }
@@ -195,7 +217,7 @@ func (n *note) support(i int) support {
 		n.has(i-1, recased) && n.is(i-1, given) && n.adjoins(i) && !n.is(i-1, ambiguous) && n.is(n.cueEnd(i-1)-1, personCue|role|title):
 		return announced
 	case n.sameLine(i) && n.named(i-1), n.symbol(i-1, "-,_") && n.sameLine(i) && n.named(i-2), n.symbol(end, "_") && n.named(end+1), n.is(i-1, particle) && n.named(i-2),
-		n.fillsField(i, end), n.joins(i-1) && n.named(i-2), n.joins(end) && n.named(end+1), n.symbol(end, "(") && n.has(end+1, upper) && len(n.fold(end+1)) == 2 && n.symbol(end+2, ")"),
+		cued && n.has(i, upper) && n.is(before-1, role) && !n.symbol(before, ",("), n.fillsField(i, end), n.joins(i-1) && n.named(i-2), n.joins(end) && n.named(end+1), n.symbol(end, "(") && n.has(end+1, upper) && len(n.fold(end+1)) == 2 && n.symbol(end+2, ")"),
 		n.sameLine(end) && (n.named(end) || n.match(end, personVerb|streetAfter|institution) > 0),
 		n.match(n.past(end, ",("), afterName|birthCue) > 0, n.has(i, capital) && n.lex.capitalNouns && n.is(end, role) && !n.is(end, nameField) && strings.HasSuffix(n.fold(i), "s"), n.agedAt(end), n.cellStart(i) && n.cellStart(end) && (n.has(i, capital) || n.sameLine(i) || n.sameLine(end)):
 		return hinted
