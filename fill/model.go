@@ -239,6 +239,14 @@ func (c *consultation) askBatch(items []int, part []llm.Passage, replyRoom int) 
 			}
 			seen[e] = true
 		}
+		// Small models get stuck on one entry until the schema ends the list. Their silence on the rest is then no answer.
+		if len(reply.Answers) == entries && len(seen) < entries {
+			for _, item := range items {
+				if !slices.ContainsFunc(reply.Answers, func(e entry) bool { return e.Item == c.listings[item].key }) {
+					c.add(item, c.reject(stuck))
+				}
+			}
+		}
 		if c.rejected > before {
 			return llm.ErrFlawed
 		}

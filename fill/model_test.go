@@ -124,6 +124,18 @@ func TestAnyRunOfWordsIsFoundWhateverItsSpacingAndCase(t *testing.T) {
 	})
 }
 
+func TestAModelThatGetsStuckHasNotAnsweredTheRest(t *testing.T) {
+	const full = 10 // two items and the spare entries
+	for repeats, withheld := range map[int]int{2: 0, full: 1} {
+		reply := saying(slices.Repeat([]said{{"fever", "fever", "yes"}}, repeats)...)
+		filler, _ := modelFiller(t, fill.LLM, llm.Config{}, func(llmtest.Call) llmtest.Reply { return reply }, named("fever", casebook.YesNo), named("cough", casebook.YesNo))
+		sheet, err := filler.Fill(&casebook.Document{ID: "n", Lang: "en", Text: "She has a fever and a cough."})
+		if err != nil || len(sheet.Answers) != 1 || len(sheet.Withheld) != withheld {
+			t.Errorf("%d repeats give %+v, %v", repeats, sheet, err)
+		}
+	}
+}
+
 func TestCallsForOneNoteShareItAsTheirPrefix(t *testing.T) {
 	items := []casebook.Item{{ID: "name", Label: "surname", Type: casebook.Text, Skip: casebook.Identifier}}
 	for i := range 120 {

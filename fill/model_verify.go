@@ -21,6 +21,7 @@ const sureQuoted = 0.75
 const (
 	inventedQuotation = "the model's quotation is not in the note"
 	inventedValue     = "the model's value is not in its quotation"
+	stuck             = "the model repeated itself until its reply was full, and never came to this item"
 	notOfItsType      = "the model's value is not of the item's type"
 )
 
