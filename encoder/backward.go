@@ -5,6 +5,7 @@ import "casebook/encoder/kernel"
 // backPass holds the gradients of a batch's states on their way back through a pass.
 type backPass struct {
 	pass
+	backKernel *kernel.Kernel
 	// stream is the gradient of the states that the residual connections carry, and branch that of what joins them.
 	stream, branch, wide, returned kernel.Matrix
 }
@@ -23,7 +24,7 @@ func (p *backPass) backward(dScores kernel.Matrix) {
 		}
 		p.backwardLayer(i, x)
 	}
-	eachRow(dScores.Rows, func(i int) { p.drop(p.stream.Row(i), 0, atInput, i) })
+	eachRow(p.stream.Rows, func(i int) { p.drop(p.stream.Row(i), 0, atInput, i) })
 	p.normalizeBack(p.inputNorm, &p.embedded)
 	clear(p.positions.gradients)
 	sumRows(p.segments.gradients[:p.Width], p.stream)
@@ -31,35 +32,49 @@ func (p *backPass) backward(dScores kernel.Matrix) {
 		rows := p.stream.Data[p.starts[s]*p.Width : end*p.Width]
 		kernel.Add(p.positions.gradients[p.firstPosition()*p.Width:][:len(rows)], rows)
 	}
+	if p.hints != nil {
+		clear(p.hints.gradients)
+	}
+	for i, hint := range p.hinted {
+		if hint > 0 {
+			kernel.Add(p.hints.gradients[int(hint-1)*p.Width:][:p.Width], p.stream.Row(i))
+		}
+	}
 }
 
 func (p *backPass) backwardLayer(index int, x kernel.Matrix) {
 	l, t := &p.layers[index], &p.tapes[index]
 	fork := func(at site) kernel.Matrix {
-		branch := p.branch.Resize(x.Rows, p.Width)
-		eachRow(x.Rows, func(i int) {
+		branch := p.branch.Resize(p.stream.Rows, p.Width)
+		eachRow(p.stream.Rows, func(i int) {
 			copy(branch.Row(i), p.stream.Row(i))
 			p.drop(branch.Row(i), index, at, i)
 		})
 		return branch
 	}
-	join := func() { eachRow(x.Rows, func(i int) { kernel.Add(p.stream.Row(i), p.returned.Row(i)) }) }
+	join := func() { eachRow(p.stream.Rows, func(i int) { kernel.Add(p.stream.Row(i), p.returned.Row(i)) }) }
 
 	p.normalizeBack(l.outNorm, &t.out)
 	p.applyBack(l.down, t.inner, fork(atDown), &p.wide)
-	eachRow(x.Rows, func(i int) { kernel.Multiply(p.wide.Row(i), t.slopes.Row(i)) })
+	eachRow(p.stream.Rows, func(i int) { kernel.Multiply(p.wide.Row(i), t.slopes.Row(i)) })
 	p.applyBack(l.up, t.middle.result, p.wide, &p.returned)
 	join()
 
 	p.normalizeBack(l.attentionNorm, &t.middle)
-	p.applyBack(l.mix, t.attended, fork(atMix), &p.returned)
+	if index == p.Layers-1 {
+		p.applyBack(l.mix, p.wantedAttention, fork(atMix), &p.returned)
+		p.scatter(&p.returned)
+		p.scatter(&p.stream)
+	} else {
+		p.applyBack(l.mix, t.attended, fork(atMix), &p.returned)
+	}
 	p.attendBack(index, t.projected, p.returned, p.wide.Resize(x.Rows, 3*p.Width))
 	p.applyBack(l.project, x, p.wide, &p.returned)
 	join()
 }
 
 func (p *backPass) applyBack(l *linear, x, dOut kernel.Matrix, dx *kernel.Matrix) {
-	k := p.kernelFor(l)
+	k := p.kernelFor(l, p.backKernel)
 	p.Product(k, l.matrix(l.weight.gradients), dOut.ByColumn(), x.ByColumn(), nil)
 	p.Product(k, dx.Resize(x.Rows, x.Columns), dOut.ByRow(), l.matrix(l.weight.values).ByColumn(), nil)
 	sumRows(l.bias.gradients, dOut)

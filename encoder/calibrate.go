@@ -15,19 +15,23 @@ func (l *linear) statisticsName() string { return l.weight.names[0] + statistics
 
 // Calibrate returns a model that can run at 8 bits. It measures the inputs of
 // every layer on some typical sequences; two thousand tokens are enough.
-func (m *Model) Calibrate(sequences [][]int32) (*Model, error) {
+func (m *Model) Calibrate(sequences []Sequence) (*Model, error) {
 	runner, err := m.runner(kernel.Bits16, 0)
 	if err != nil {
 		return nil, err
 	}
-	type moments struct{ sums, squares []float64 }
-	seen, tokens := map[*linear]moments{}, 0.0
+	type moments struct {
+		sums, squares []float64
+		rows          float64
+	}
+	seen := map[*linear]*moments{}
 	for _, l := range runner.network.linears() {
-		seen[l] = moments{make([]float64, l.inputs), make([]float64, l.inputs)}
+		seen[l] = &moments{sums: make([]float64, l.inputs), squares: make([]float64, l.inputs)}
 	}
 	p := <-runner.idle
 	p.observe = func(l *linear, x kernel.Matrix) {
 		sums, squares := seen[l].sums, seen[l].squares
+		seen[l].rows += float64(x.Rows)
 		for i := range x.Rows {
 			for j, value := range x.Row(i) {
 				sums[j], squares[j] = sums[j]+float64(value), squares[j]+float64(value)*float64(value)
@@ -36,7 +40,7 @@ func (m *Model) Calibrate(sequences [][]int32) (*Model, error) {
 	}
 	starts := batches(sequences)
 	for b, end := range starts[1:] {
-		if err := p.infer(sequences, starts[b], end, func(_ int, rows kernel.Matrix) { tokens += float64(rows.Rows) }); err != nil {
+		if err := p.infer(sequences, starts[b], end, func(int, kernel.Matrix) {}); err != nil {
 			return nil, err
 		}
 	}
@@ -45,13 +49,15 @@ func (m *Model) Calibrate(sequences [][]int32) (*Model, error) {
 	for l, total := range seen {
 		statistics := make([]float32, 2*l.inputs)
 		for j := range l.inputs {
-			mean := total.sums[j] / max(tokens, 1)
-			statistics[j], statistics[l.inputs+j] = float32(mean), float32(math.Sqrt(max(total.squares[j]/max(tokens, 1)-mean*mean, 0)))
+			mean := total.sums[j] / max(total.rows, 1)
+			statistics[j], statistics[l.inputs+j] = float32(mean), float32(math.Sqrt(max(total.squares[j]/max(total.rows, 1)-mean*mean, 0)))
 		}
 		calibrated.tensors[l.statisticsName()] = safetensors.View(statistics, 2, l.inputs)
 	}
 	return &calibrated, nil
 }
+
+func (l *linear) even(dst, row []float32) { kernel.Affine(dst, row, l.scale, l.shift) }
 
 // evenOut prepares a map for 8 bits without changing what it computes. A few
 // inputs of a transformer are many times larger than the rest, and would use up

@@ -61,11 +61,11 @@ func (e *Embedder) Embed(texts []string) ([][]float32, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, sequences, vectors := e.model.Tokenizer, make([][]int32, len(texts)), make([][]float32, len(texts))
+	t, sequences, vectors := e.model.Tokenizer, make([]Sequence, len(texts)), make([][]float32, len(texts))
 	before, after := t.Marks()
 	for i, text := range texts {
 		pieces := t.EncodeText(text, nil)
-		sequences[i] = t.Sequence(pieces[:min(len(pieces), max(e.model.Config.MaxLength()-before-after, 0))])
+		sequences[i].IDs = t.Sequence(pieces[:min(len(pieces), max(e.model.Config.MaxLength()-before-after, 0))])
 	}
 	return vectors, runner.visit(sequences, func(i int, states kernel.Matrix) {
 		v := slices.Clone(states.Row(0))

@@ -25,7 +25,8 @@ type recording struct {
 		Text   string
 		Pieces [][3]int32
 	}
-	Batch   [][]int32
+	IDs     [][]int32  `json:"batch"`
+	Batch   []Sequence `json:"-"`
 	tensors map[string]safetensors.Tensor
 }
 
@@ -47,6 +48,7 @@ func recorded(t *testing.T, family string) *recording {
 	if err := json.Unmarshal(must(os.ReadFile(filepath.Join(folder, "recorded.json"))), r); err != nil {
 		t.Fatal(err)
 	}
+	r.Batch = Sequences(r.IDs...)
 	return r
 }
 
@@ -132,7 +134,7 @@ func TestScoresAreThoseOfTransformers(t *testing.T) {
 
 func TestGradientsAndUpdatesAreThoseOfTransformers(t *testing.T) {
 	eachFamily(t, func(t *testing.T, r *recording) {
-		for precision, within := range []float32{2e-5, 0.05} {
+		for precision, within := range []float32{2e-5, 0.05, 0.1} {
 			trainer := must(r.Trainer(TrainerOptions{Labels: r.Labels, Precision: kernel.Precision(precision)}))
 			if err := trainer.differentiate(r.Batch, halfSquares); err != nil {
 				t.Fatal(err)
@@ -159,7 +161,8 @@ func TestGradientsUnderDropoutMatchDifferences(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
 	r := recorded(t, "bert")
 	r.Config.Dropout, r.Config.AttentionDropout = 0.2, 0.2
-	trainer := must(r.Trainer(TrainerOptions{Labels: r.Labels}))
+	r.Batch[0].Hints, r.Batch[0].Wanted, r.Batch[2].Wanted = []uint8{0, 2, 1, 2}, []int32{1, 1, 3}, []int32{0}
+	trainer := must(r.Trainer(TrainerOptions{Labels: r.Labels, Hints: 2}))
 	loss := func() (total float64) {
 		_ = trainer.differentiate(r.Batch, func(scores, gradients kernel.Matrix) {
 			halfSquares(scores, gradients)
@@ -178,6 +181,22 @@ func TestGradientsUnderDropoutMatchDifferences(t *testing.T) {
 		want := (above - loss()) / (2 * step)
 		if p.values[i] = value; math.Abs(got-want) > 0.02*math.Abs(want)+0.05 {
 			t.Errorf("%s: gradient %g, want %g", p.names[0], got, want)
+		}
+	}
+}
+
+func TestWantedRowsAreThoseOfTheWholeResult(t *testing.T) {
+	r := recorded(t, "roberta")
+	runner := must(r.Runner(kernel.Bits16))
+	all := must(runner.Run(r.Batch))
+	r.Batch[0].Wanted, r.Batch[1].Wanted = []int32{3, 1}, []int32{}
+	if got := joined(runner.Run(r.Batch[:3])); !slices.Equal(got, slices.Concat(all[0].Row(3), all[0].Row(1), all[2].Data)) {
+		t.Errorf("got %v", got)
+	}
+	ids := r.IDs[0]
+	for _, s := range []Sequence{{IDs: ids, Wanted: []int32{int32(len(ids))}}, {IDs: ids, Hints: []uint8{1}}} {
+		if _, err := runner.Run([]Sequence{s}); err == nil {
+			t.Errorf("%v was not refused", s)
 		}
 	}
 }

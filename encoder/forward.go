@@ -2,7 +2,6 @@ package encoder
 
 import (
 	"errors"
-	"fmt"
 	"math"
 
 	"casebook/encoder/kernel"
@@ -24,10 +23,14 @@ type pass struct {
 	// observe, if set, is shown the input of each linear map.
 	observe func(*linear, kernel.Matrix)
 
-	starts         []int // of each sequence, and the end
-	embedded       normed
-	tapes          []tape
-	evened, scores kernel.Matrix
+	starts   []int   // of each sequence, and the end
+	wanted   []int   // the rows that the last layer finishes
+	hinted   []uint8 // by row
+	embedded normed
+	tapes    []tape
+	scores   kernel.Matrix
+	// The last layer's input and attention, in the wanted rows.
+	wantedInput, wantedAttention kernel.Matrix
 }
 
 // tape is what one layer computed.
@@ -77,8 +80,8 @@ func eachRow(rows int, do func(i int)) {
 	})
 }
 
-// forward returns a row for each id: the classifier's scores or, if there is none, the last layer's states.
-func (p *pass) forward(batch [][]int32) (kernel.Matrix, error) {
+// forward returns a row for each wanted id: the classifier's scores or, if there is none, the last layer's states.
+func (p *pass) forward(batch []Sequence) (kernel.Matrix, error) {
 	x, err := p.embed(batch)
 	if err != nil {
 		return x, err
@@ -100,23 +103,22 @@ func (p *pass) forward(batch [][]int32) (kernel.Matrix, error) {
 	return p.apply(p.head, &p.scores, x), nil
 }
 
-func (p *pass) embed(batch [][]int32) (kernel.Matrix, error) {
-	p.starts = append(p.starts[:0], 0)
-	for s, ids := range batch {
-		if len(ids) == 0 || len(ids) > p.MaxLength() {
-			return kernel.Matrix{}, fmt.Errorf("a sequence has %d pieces, and the encoder takes 1 to %d", len(ids), p.MaxLength())
-		}
-		p.starts = append(p.starts, p.starts[s]+len(ids))
+func (p *pass) embed(batch []Sequence) (kernel.Matrix, error) {
+	if err := p.lay(batch); err != nil {
+		return kernel.Matrix{}, err
 	}
 	x, errs := p.embedded.standard.Resize(p.starts[len(batch)], p.Width), make([]error, len(batch))
 	kernel.Each(len(batch), func(s int) {
-		for at, id := range batch[s] {
+		for at, id := range batch[s].IDs {
 			row := x.Row(p.starts[s] + at)
 			if errs[s] = p.words.Read(row, int(id)*p.Width); errs[s] != nil {
 				return
 			}
 			kernel.Add(row, p.segments.values)
 			kernel.Add(row, p.positions.values[(p.firstPosition()+at)*p.Width:])
+			if hint := int(p.hinted[p.starts[s]+at]); hint > 0 {
+				kernel.Add(row, p.hints.values[(hint-1)*p.Width:])
+			}
 		}
 	})
 	x = p.normalize(p.inputNorm, &p.embedded, func(int, []float32) {})
@@ -133,44 +135,61 @@ func (p *pass) forwardLayer(index int, t *tape, x kernel.Matrix) kernel.Matrix {
 		}
 	}
 	p.attend(index, p.apply(l.project, &t.projected, x), t.attended.Resize(x.Rows, p.Width))
-	p.apply(l.mix, &t.middle.standard, t.attended)
+	attended := t.attended
+	if index == p.Layers-1 {
+		x, attended = p.gather(&p.wantedInput, x), p.gather(&p.wantedAttention, attended)
+	}
+	p.apply(l.mix, &t.middle.standard, attended)
 	middle := p.normalize(l.attentionNorm, &t.middle, residual(atMix, x))
 
-	inner := p.apply(l.up, &t.inner, middle)
-	if p.training {
-		t.slopes.Resize(x.Rows, p.Inner)
-		eachRow(x.Rows, func(i int) { kernel.GELU(inner.Row(i), t.slopes.Row(i)) })
-	} else {
-		eachRow(x.Rows, func(i int) { kernel.GELU(inner.Row(i), nil) })
-	}
-	p.apply(l.down, &t.out.standard, inner)
+	p.applyDown(l.down, t, p.apply(l.up, &t.inner, middle))
 	return p.normalize(l.outNorm, &t.out, residual(atDown, middle))
+}
+
+// applyDown takes the inner states through the activation first.
+func (p *pass) applyDown(l *linear, t *tape, inner kernel.Matrix) {
+	switch {
+	case p.training:
+		t.slopes.Resize(inner.Rows, p.Inner)
+		eachRow(inner.Rows, func(i int) { kernel.GELU(inner.Row(i), inner.Row(i), t.slopes.Row(i)) })
+	case l.packed == nil || p.observe != nil:
+		eachRow(inner.Rows, func(i int) { kernel.GELU(inner.Row(i), inner.Row(i), nil) })
+	default:
+		p.ProductOfMapped(t.out.standard.Resize(inner.Rows, p.Width), inner.ByRow(), func(dst, row []float32) {
+			if l.scale == nil {
+				kernel.GELU(dst, row, nil)
+				return
+			}
+			kernel.RoughGELU(dst, row)
+			l.even(dst, dst)
+		}, l.packed)
+		return
+	}
+	p.apply(l, &t.out.standard, inner)
 }
 
 // exact is for the products that are small and sensitive: attention and the classifier.
 var exact = kernel.Best(kernel.Bits32)
 
-func (p *pass) kernelFor(l *linear) *kernel.Kernel {
+func (p *pass) kernelFor(l *linear, usual *kernel.Kernel) *kernel.Kernel {
 	if l == p.head {
 		return exact
 	}
-	return p.kernel
+	return usual
 }
 
 func (p *pass) apply(l *linear, into *kernel.Matrix, x kernel.Matrix) kernel.Matrix {
 	if p.observe != nil {
 		p.observe(l, x)
 	}
-	if l.scale != nil {
-		uneven := x
-		x = p.evened.Resize(x.Rows, x.Columns)
-		eachRow(x.Rows, func(i int) { kernel.Affine(x.Row(i), uneven.Row(i), l.scale, l.shift) })
-	}
 	out := into.Resize(x.Rows, l.outputs)
-	if l.packed != nil {
+	switch {
+	case l.scale != nil:
+		p.ProductOfMapped(out, x.ByRow(), l.even, l.packed)
+	case l.packed != nil:
 		p.ProductPacked(out, x.ByRow(), l.packed)
-	} else {
-		p.Product(p.kernelFor(l), out, x.ByRow(), l.matrix(l.weight.values).ByRow(), l.bias.values)
+	default:
+		p.Product(p.kernelFor(l, p.kernel), out, x.ByRow(), l.matrix(l.weight.values).ByRow(), l.bias.values)
 	}
 	return out
 }

@@ -3,7 +3,7 @@
 //
 //	model, err := encoder.Open(ctx, "FacebookAI/xlm-roberta-base", nil)
 //	runner, err := model.Runner(kernel.Bits32)
-//	states, err := runner.Run([][]int32{model.Tokenizer.Sequence(model.Tokenizer.Encode("No fever."))})
+//	states, err := runner.Run(encoder.Sequences(model.Tokenizer.Sequence(model.Tokenizer.Encode("No fever."))))
 package encoder
 
 import (
@@ -173,10 +173,17 @@ func assemble(name string, files map[string][]byte, weights *io.SectionReader) (
 	return m, m.keepNeededTensors()
 }
 
+func (m *Model) hintCount() int {
+	if shape := m.tensors[hintsName].Shape; len(shape) > 0 {
+		return shape[0]
+	}
+	return 0
+}
+
 // keepNeededTensors checks the weights against the config, and forgets those of other tasks.
 func (m *Model) keepNeededTensors() error {
 	shapes := map[string][]int{wordsName: {m.Config.Vocabulary, m.Config.Width}}
-	n := newNetwork(&m.Config, len(m.Labels))
+	n := newNetwork(&m.Config, len(m.Labels), m.hintCount())
 	for _, p := range n.parameters {
 		for _, name := range p.names {
 			shapes[name] = p.shape

@@ -10,6 +10,7 @@ import (
 const (
 	wordsName = "embeddings.word_embeddings.weight"
 	headName  = "classifier"
+	hintsName = "embeddings.hints"
 )
 
 // parameter is one stored tensor, or several of one shape that lie end to end.
@@ -71,6 +72,7 @@ type network struct {
 	*Config
 	words               safetensors.Tensor
 	positions, segments *parameter
+	hints               *parameter // nil unless it was trained with them
 	inputNorm           norm
 	layers              []layer
 	head                *linear // nil unless it classifies tokens
@@ -78,7 +80,7 @@ type network struct {
 }
 
 // newNetwork makes the structure without its numbers.
-func newNetwork(c *Config, labels int) *network {
+func newNetwork(c *Config, labels, hints int) *network {
 	n := &network{Config: c}
 	add := func(suffix string, modules []string, shape ...int) *parameter {
 		p := &parameter{shape: shape}
@@ -96,6 +98,9 @@ func newNetwork(c *Config, labels int) *network {
 	}
 	n.positions = add(".weight", []string{"embeddings.position_embeddings"}, c.Positions, c.Width)
 	n.segments = add(".weight", []string{"embeddings.token_type_embeddings"}, c.Segments, c.Width)
+	if hints > 0 {
+		n.hints = add("", []string{hintsName}, hints, c.Width)
+	}
 	n.inputNorm = newNorm("embeddings")
 	for i := range c.Layers {
 		at := fmt.Sprintf("encoder.layer.%d.", i)
@@ -112,6 +117,13 @@ func newNetwork(c *Config, labels int) *network {
 		n.head = newLinear(c.Width, labels, headName)
 	}
 	return n
+}
+
+func (n *network) hintCount() int {
+	if n.hints == nil {
+		return 0
+	}
+	return n.hints.shape[0]
 }
 
 // linears lists those of the layers, which do nearly all the work.

@@ -27,7 +27,7 @@ func (m *Model) Runner(precision kernel.Precision) (*Runner, error) {
 }
 
 func (m *Model) runner(precision kernel.Precision, labels int) (*Runner, error) {
-	n := newNetwork(&m.Config, labels)
+	n := newNetwork(&m.Config, labels, m.hintCount())
 	n.words = m.tensors[wordsName]
 	linears := n.linears()
 	if slices.ContainsFunc(linears, func(l *linear) bool { return m.tensors[l.statisticsName()].Shape == nil }) {
@@ -76,27 +76,27 @@ func (r *Runner) Kernel() string { return r.kernel.Name }
 const batchTokens = 512
 
 // batches returns where each batch of sequences starts, and the end. They are of about equal size.
-func batches(sequences [][]int32) []int {
+func batches(sequences []Sequence) []int {
 	total := 0
-	for _, ids := range sequences {
-		total += len(ids)
+	for _, s := range sequences {
+		total += len(s.IDs)
 	}
 	size := total/(total/batchTokens+1) + 1
 	var starts []int
 	tokens := 0
-	for i, ids := range sequences {
+	for i, s := range sequences {
 		if tokens >= len(starts)*size {
 			starts = append(starts, i)
 		}
-		tokens += len(ids)
+		tokens += len(s.IDs)
 	}
 	return append(starts, len(sequences))
 }
 
-// Run returns a matrix for each sequence, with a row for each id: a token
+// Run returns a matrix for each sequence, with a row for each wanted id: a token
 // classifier's scores, or any other model's last states. A sequence gets the
 // same result whatever it is run with.
-func (r *Runner) Run(sequences [][]int32) ([]kernel.Matrix, error) {
+func (r *Runner) Run(sequences []Sequence) ([]kernel.Matrix, error) {
 	results := make([]kernel.Matrix, len(sequences))
 	return results, r.visit(sequences, func(i int, rows kernel.Matrix) { results[i] = clone(rows) })
 }
@@ -106,7 +106,7 @@ func clone(m kernel.Matrix) kernel.Matrix {
 }
 
 // visit shows each sequence's rows, from several goroutines, in memory that is then used again.
-func (r *Runner) visit(sequences [][]int32, show func(i int, rows kernel.Matrix)) error {
+func (r *Runner) visit(sequences []Sequence, show func(i int, rows kernel.Matrix)) error {
 	starts := batches(sequences)
 	errs := make([]error, len(starts)-1)
 	kernel.Each(len(errs), func(b int) {
@@ -121,7 +121,7 @@ var errNotFinite = errors.New("the encoder's results are not numbers: its weight
 
 func isFinite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
 
-func (p *pass) infer(sequences [][]int32, from, to int, show func(i int, rows kernel.Matrix)) error {
+func (p *pass) infer(sequences []Sequence, from, to int, show func(i int, rows kernel.Matrix)) error {
 	out, err := p.forward(sequences[from:to])
 	if err != nil {
 		return err
@@ -129,8 +129,8 @@ func (p *pass) infer(sequences [][]int32, from, to int, show func(i int, rows ke
 	if !isFinite(kernel.Sum(out.Data)) {
 		return errNotFinite
 	}
-	for i := range to - from {
-		show(from+i, out.Part(p.starts[i], len(sequences[from+i]), 0, out.Columns))
+	for i, row := from, 0; i < to; i, row = i+1, row+sequences[i].rows() {
+		show(i, out.Part(row, sequences[i].rows(), 0, out.Columns))
 	}
 	return nil
 }

@@ -57,7 +57,7 @@ func (m *Model) Export(folder string) error {
 	tensors := map[string]safetensors.Tensor{}
 	for name, tensor := range m.tensors {
 		switch {
-		case strings.HasSuffix(name, statisticsSuffix):
+		case strings.HasSuffix(name, statisticsSuffix), name == hintsName:
 		case strings.HasPrefix(name, headName):
 			tensors[name] = tensor
 		default:

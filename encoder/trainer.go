@@ -22,6 +22,8 @@ const (
 	weightDecay  = 0.01
 	maxNorm      = 1
 	headSpread   = 0.02
+	// hintPace times the spread of the word embeddings is how much faster hints learn: they start from nothing, and must rival the words.
+	hintPace = 200
 	// chunkSize is the number of weights that a core updates at a time.
 	chunkSize = 1 << 16
 )
@@ -44,6 +46,8 @@ type Trainer struct {
 type chunk struct {
 	from, to int
 	decays   bool
+	// pace multiplies the learning rate.
+	pace float32
 }
 
 // TrainerOptions say what a [Trainer] starts from.
@@ -51,7 +55,10 @@ type TrainerOptions struct {
 	// Labels name the classifier's outputs. One that the model already has keeps its weights.
 	Labels []string
 	// Bias, if set, is where the bias of each new output starts.
-	Bias      []float32
+	Bias []float32
+	// Hints is the greatest number in [Sequence.Hints].
+	Hints int
+	// Precision is that of the gradients, to which 8 bits add far less noise than dropout does. The way forward takes at least 16.
 	Precision kernel.Precision
 	Seed      uint64
 }
@@ -61,31 +68,52 @@ func (m *Model) Trainer(options TrainerOptions) (*Trainer, error) {
 	if len(options.Labels) == 0 {
 		return nil, errors.New("a classifier needs labels")
 	}
-	n, size := newNetwork(&m.Config, len(options.Labels)), 0
+	n, size := newNetwork(&m.Config, len(options.Labels), options.Hints), 0
 	n.words = m.tensors[wordsName]
 	for _, p := range n.parameters {
 		size += p.size()
 	}
 	t := &Trainer{
 		base: m, labels: options.Labels, seed: options.Seed,
-		weights: make([]float32, size), gradients: make([]float32, size), means: make([]float32, size), squares: make([]float32, size),
+		weights: kernel.Make(size), gradients: kernel.Make(size), means: kernel.Make(size), squares: kernel.Make(size),
 	}
 	t.pass.network, t.pass.kernel = n, kernel.Best(min(options.Precision, kernel.Bits16))
+	t.pass.backKernel = kernel.Best(options.Precision)
+	spread, err := m.wordSpread()
+	if err != nil {
+		return nil, err
+	}
 	start := 0
 	for _, p := range n.parameters {
-		end := start + p.size()
+		end, pace := start+p.size(), float32(1)
+		if p == n.hints {
+			pace = hintPace * spread
+		}
 		p.values, p.gradients = t.weights[start:end], t.gradients[start:end]
 		for ; start < end; start = min(start+chunkSize, end) {
-			t.chunks = append(t.chunks, chunk{start, min(start+chunkSize, end), len(p.shape) > 1})
+			t.chunks = append(t.chunks, chunk{start, min(start+chunkSize, end), len(p.shape) > 1, pace})
 		}
 	}
 	errs := make([]error, len(n.parameters))
 	kernel.Each(len(errs), func(i int) {
-		if p := n.parameters[i]; p != n.head.weight && p != n.head.bias {
+		if p := n.parameters[i]; p != n.head.weight && p != n.head.bias && p != n.hints {
 			errs[i] = p.read(m.tensors, p.values)
 		}
 	})
 	return t, cmp.Or(cmp.Or(errs...), t.startHead(options.Bias))
+}
+
+// wordSpread is the root mean square of a sample of the word embeddings.
+func (m *Model) wordSpread() (float32, error) {
+	const rows = 64
+	row, total := make([]float32, m.Config.Width), float32(0)
+	for i := range rows {
+		if err := m.tensors[wordsName].Read(row, i*m.Config.Vocabulary/rows*len(row)); err != nil {
+			return 0, err
+		}
+		total += kernel.Dot(row, row)
+	}
+	return float32(math.Sqrt(float64(total) / float64(rows*len(row)))), nil
 }
 
 func (t *Trainer) startHead(bias []float32) error {
@@ -107,12 +135,17 @@ func (t *Trainer) startHead(bias []float32) error {
 }
 
 // Kernel names the number format and instructions in use.
-func (t *Trainer) Kernel() string { return t.pass.kernel.Name }
+func (t *Trainer) Kernel() string {
+	if t.pass.backKernel != t.pass.kernel {
+		return t.pass.kernel.Name + ", gradients " + t.pass.backKernel.Name
+	}
+	return t.pass.kernel.Name
+}
 
-// Loss is given the classifier's scores, a row for each id of a batch, and sets their gradients, which start at zero.
+// Loss is given the classifier's scores, a row for each wanted id of a batch, and sets their gradients, which start at zero.
 type Loss func(scores, gradients kernel.Matrix)
 
-func (t *Trainer) differentiate(batch [][]int32, loss Loss) error {
+func (t *Trainer) differentiate(batch []Sequence, loss Loss) error {
 	t.pass.training, t.pass.noise = true, scramble(scramble(t.seed)+uint64(t.Steps))
 	scores, err := t.pass.forward(batch)
 	if err != nil {
@@ -125,7 +158,7 @@ func (t *Trainer) differentiate(batch [][]int32, loss Loss) error {
 }
 
 // Step learns from one batch of sequences, at a learning rate.
-func (t *Trainer) Step(batch [][]int32, rate float64, loss Loss) error {
+func (t *Trainer) Step(batch []Sequence, rate float64, loss Loss) error {
 	if err := t.differentiate(batch, loss); err != nil {
 		return err
 	}
@@ -146,7 +179,7 @@ func (t *Trainer) Step(batch [][]int32, rate float64, loss Loss) error {
 	}
 	kernel.Each(len(t.chunks), func(i int) {
 		c, step := t.chunks[i], plain
-		if c.decays {
+		if step.Rate *= c.pace; c.decays {
 			step.Keep = float32(1 - rate*weightDecay)
 		}
 		step.Apply(t.weights[c.from:c.to], t.gradients[c.from:c.to], t.means[c.from:c.to], t.squares[c.from:c.to])
@@ -155,7 +188,7 @@ func (t *Trainer) Step(batch [][]int32, rate float64, loss Loss) error {
 }
 
 // Run is [Runner.Run] with the weights as they are now.
-func (t *Trainer) Run(sequences [][]int32) ([]kernel.Matrix, error) {
+func (t *Trainer) Run(sequences []Sequence) ([]kernel.Matrix, error) {
 	t.pass.training = false
 	results, starts := make([]kernel.Matrix, len(sequences)), batches(sequences)
 	for b, end := range starts[1:] {
@@ -176,7 +209,9 @@ func (t *Trainer) Model() (*Model, error) {
 		}
 	}
 	model, err := t.base.derive(t.labels, tensors)
-	maps.DeleteFunc(model.tensors, func(name string, _ safetensors.Tensor) bool { return strings.HasSuffix(name, statisticsSuffix) })
+	maps.DeleteFunc(model.tensors, func(name string, _ safetensors.Tensor) bool {
+		return strings.HasSuffix(name, statisticsSuffix) || name == hintsName && t.pass.hints == nil
+	})
 	return model, err
 }
 

@@ -26,6 +26,8 @@ type request struct {
 	Text  string
 	Texts []string
 	Batch [][]int32
+	// Rows, for training, are the places of the first pieces of the words in each sequence.
+	Rows [][]int32
 }
 
 func main() {
@@ -70,7 +72,7 @@ func job(name, path string) (func(request) (any, error), error) {
 		return func(r request) (any, error) { return transformer.Windows(model, r.Text), nil }, nil
 	case "states":
 		runner, err := model.Runner(kernel.Bits32)
-		return func(r request) (any, error) { return runner.Run(r.Batch) }, err
+		return func(r request) (any, error) { return runner.Run(encoder.Sequences(r.Batch...)) }, err
 	case "train":
 		return timeSteps(model)
 	}
@@ -79,14 +81,17 @@ func job(name, path string) (func(request) (any, error), error) {
 
 // timeSteps trains three outputs towards the first, which costs what any labels would.
 func timeSteps(model *encoder.Model) (func(request) (any, error), error) {
-	precision, err := encoder.Precision(kernel.Bits16)
+	precision, err := encoder.Precision(kernel.Bits8)
 	if err != nil {
 		return nil, err
 	}
 	trainer, err := model.Trainer(encoder.TrainerOptions{Labels: []string{"O", "B-x", "I-x"}, Precision: precision})
 	return func(r request) (any, error) {
-		start := time.Now()
-		err := trainer.Step(r.Batch, 1e-6, func(scores, gradients kernel.Matrix) {
+		start, batch := time.Now(), encoder.Sequences(r.Batch...)
+		for i, rows := range r.Rows {
+			batch[i].Wanted = rows
+		}
+		err := trainer.Step(batch, 1e-6, func(scores, gradients kernel.Matrix) {
 			copy(gradients.Data, scores.Data)
 			for i := range gradients.Rows {
 				kernel.Softmax(gradients.Row(i), 1)

@@ -16,7 +16,7 @@ const (
 	Bits32 Precision = iota
 	// Bits16 is bfloat16 or scaled int16, which are fine enough to train with.
 	Bits16
-	// Bits8 is scaled int8, for inference.
+	// Bits8 is scaled int8, for inference and for gradients.
 	Bits8
 )
 
@@ -34,6 +34,9 @@ type Kernel struct {
 	left, right func(dst, x []float32) float32
 	// headers is the number of words that right adds to a vector of so many.
 	headers func(words int) int
+	// leftColumns and rightColumns, if set, are faster ways to pack columns that come in whole lanes.
+	leftColumns  func(left Matrix, units []float32, m Matrix)
+	rightColumns func(p *Packed, m Matrix)
 }
 
 var portable = &Kernel{Name: "go-fp32", rows: 2, columns: 4, depthUnit: 1, tile: tilePortable}

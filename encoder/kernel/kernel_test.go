@@ -46,6 +46,9 @@ func TestProductsAgreeWithTheFallback(t *testing.T) {
 			r := rand.New(rand.NewPCG(1, 2))
 			var m, plain Multiplier
 			sizes := [][3]int{{1, 1, 1}, {12, 64, 768}, {290, 70, 260}, {7, 33, 3072}}
+			for range 8 {
+				sizes = append(sizes, [3]int{8, 792, 130}, [3]int{776, 24, 5})
+			}
 			for range 25 {
 				sizes = append(sizes, [3]int{1 + r.IntN(40), 1 + r.IntN(80), 1 + r.IntN(150)})
 			}
@@ -115,7 +118,7 @@ func TestVectorOperationsAgreeWithTheFallback(t *testing.T) {
 		"combine":  func(w, x, y, _ []float32) { Combine(w, x, y, 2, -3, 0.5) },
 		"reduce":   func(w, x, y, _ []float32) { w[0], y[0] = Dot(x, y), Sum(x) },
 		"softmax":  func(w, _, _, _ []float32) { Softmax(w, 9) },
-		"gelu":     func(w, x, y, _ []float32) { GELU(w, nil); GELU(x, y) },
+		"gelu":     func(w, x, y, _ []float32) { GELU(w, x, nil); GELU(x, x, y) },
 		"dropout":  func(w, _, _, _ []float32) { Dropout(w, math.MaxUint32-9, 0.3) },
 		"adam": func(w, x, y, z []float32) {
 			Multiply(z, z)
@@ -144,7 +147,9 @@ func TestGELUIsExact(t *testing.T) {
 		wantSlope = append(wantSlope, float32(below+v*math.Exp(-v*v/2)/math.Sqrt(2*math.Pi)))
 	}
 	slope := make([]float32, len(x))
-	GELU(x, slope)
+	RoughGELU(slope, x)
+	near(t, "rough value", slope, want, 1e-3)
+	GELU(x, x, slope)
 	near(t, "value", x, want, 1e-6)
 	near(t, "slope", slope, wantSlope, 1e-6)
 }

@@ -44,6 +44,8 @@ func (v Vectors) size() (count, depth int) {
 	return v.matrix.Rows, v.matrix.Columns
 }
 
+func (v Vectors) inWholeLanes() bool { return v.columns && v.matrix.Columns%lanes == 0 }
+
 // copyRows writes some of the vectors as the rows of dst.
 func (v Vectors) copyRows(dst Matrix, first, count int) {
 	if v.columns {
@@ -88,7 +90,14 @@ func grow(s []float32, n int) []float32 {
 	case n <= cap(s):
 		return s[:n]
 	case s == nil:
-		return make([]float32, n)
+		return Make(n)
 	}
-	return make([]float32, n, n+n/8)
+	return Make(n + n/8)[:n]
+}
+
+// Make returns n zeros, in memory that suits a large matrix.
+func Make(n int) []float32 {
+	x := make([]float32, n)
+	preferHugePages(x)
+	return x
 }

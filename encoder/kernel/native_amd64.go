@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
@@ -19,6 +20,7 @@ func native() []*Kernel {
 		{
 			Name: "avx2-int8", Precision: Bits8, rows: 6, columns: 16, depthUnit: 4 * blockWords, tile: tileInt8AVX2,
 			left: encodeNarrowLeft, right: encodeNarrowRight, headers: func(words int) int { return words / blockWords },
+			leftColumns: narrowLeft.packLeft, rightColumns: narrowRight.packRight,
 		},
 	}
 	if !cpu.X86.HasAVX512F || !cpu.X86.HasAVX512DQ {
@@ -35,11 +37,16 @@ func native() []*Kernel {
 	add(cpu.X86.HasAVX512BF16 && cpu.X86.HasAMXTile, bf16)
 	add(cpu.X86.HasAVX512VNNI, Kernel{Name: "avx512-int16", Precision: Bits16, depthUnit: 16, tile: tileInt16AVX512, left: encodeInt16, right: encodeInt16})
 	add(cpu.X86.HasAVX512BF16 && !cpu.X86.HasAMXTile, bf16)
-	add(cpu.X86.HasAVX512VNNI, Kernel{
+	add(cpu.X86.HasAVX512VNNI, wideInt8())
+	return kernels
+}
+
+func wideInt8() Kernel {
+	return Kernel{
 		Name: "avx512-int8", Precision: Bits8, depthUnit: 32, tile: tileInt8AVX512,
 		left: encodeUint8, right: encodeInt8, headers: func(int) int { return 1 },
-	})
-	return kernels
+		leftColumns: wideLeft.packLeft, rightColumns: wideRight.packRight,
+	}
 }
 
 func nativeVectors() *vectorSet {
@@ -49,7 +56,7 @@ func nativeVectors() *vectorSet {
 	return &vectorSet{
 		add: addAVX2, multiply: multiplyAVX2, affine: affineAVX2, combine: combineAVX2,
 		dot: dotAVX2, sum: sumAVX2, greatest: greatestAVX2, exponentials: exponentialsAVX2,
-		gelu: geluAVX2, geluSlope: geluSlopeAVX2, adam: adamAVX2, dropout: dropoutAVX2, transpose: transposeAVX2,
+		gelu: geluAVX2, roughGELU: roughGELUAVX2, geluSlope: geluSlopeAVX2, adam: adamAVX2, dropout: dropoutAVX2, transpose: transposeAVX2,
 	}
 }
 
@@ -85,9 +92,19 @@ func encodeUint8(dst, x []float32) float32 {
 func encodeInt8(dst, x []float32) float32 {
 	unit := max(peakAVX2(x)/math.MaxInt8, leastUnit)
 	toInt8AVX2(dst[1:], x, 1/unit)
-	low, high := pairSums(dst[1:])
-	*(*int32)(unsafe.Pointer(&dst[0])) = -offset * (low + high)
+	total := int32(0)
+	for block := range slices.Chunk(dst[1:], blockWords) {
+		low, high := pairSums(block)
+		total += low + high
+	}
+	setWideHeader(&dst[0], total)
 	return unit
+}
+
+func setWideHeader(header *float32, sum int32) { *(*int32)(unsafe.Pointer(header)) = -offset * sum }
+
+func setNarrowHeader(header *float32, low, high int32) {
+	*(*[2]int16)(unsafe.Pointer(header)) = [2]int16{int16(-offset * low), int16(-offset * high)}
 }
 
 // AVX2 is twice as fast if it adds up products of bytes in 16 bits, which it
@@ -113,16 +130,13 @@ func encodeNarrowRight(dst, x []float32) float32 {
 		block := dst[1 : 1+blockWords]
 		toInt8AVX2(block, x, 1/unit)
 		low, high := pairSums(block)
-		*(*[2]int16)(unsafe.Pointer(&dst[0])) = [2]int16{int16(-offset * low), int16(-offset * high)}
+		setNarrowHeader(&dst[0], low, high)
 	}
 	return unit
 }
 
-// pairSums adds up the first two signed bytes of each word, and the last two.
+// pairSums adds up the first two signed bytes of each word of a block, and the last two.
 func pairSums(words []float32) (low, high int32) {
-	for i := range words {
-		b := (*[4]int8)(unsafe.Pointer(&words[i]))
-		low, high = low+int32(b[0])+int32(b[1]), high+int32(b[2])+int32(b[3])
-	}
-	return low, high
+	both := math.Float32bits(pairSumsAVX2(words))
+	return int32(int16(both)), int32(both) >> 16
 }

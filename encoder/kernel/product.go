@@ -53,6 +53,10 @@ func (p *Packed) Pack(k *Kernel, v Vectors, bias []float32) {
 	width := roundUp(p.count, k.columns)
 	p.data, p.scales, p.bias = grow(p.data, width*p.panelWords), grow(p.scales, width), grow(p.bias, width)
 	clear(p.bias[copy(p.bias, bias):])
+	if k.rightColumns != nil && v.inWholeLanes() {
+		k.rightColumns(p, v.matrix)
+		return
+	}
 	ranges(p.count*p.depth >= worthSharing, p.count, group, func(from, to int) {
 		source, first := v, from
 		if k.right != nil {
@@ -94,12 +98,18 @@ func (m *Multiplier) Product(k *Kernel, out Matrix, left, right Vectors, bias []
 
 // ProductPacked is [Multiplier.Product] with a right factor that was packed before.
 func (m *Multiplier) ProductPacked(out Matrix, left Vectors, right *Packed) {
+	m.ProductOfMapped(out, left, nil, right)
+}
+
+// ProductOfMapped is [Multiplier.ProductPacked] of what change, if it is set, makes of each row of left.
+// That is never stored whole, which saves a trip through memory. It is called from several goroutines.
+func (m *Multiplier) ProductOfMapped(out Matrix, left Vectors, change func(dst, row []float32), right *Packed) {
 	count, depth := left.size()
-	if depth != right.depth || depth == 0 || out.Rows != count || out.Columns != right.count {
+	if depth != right.depth || depth == 0 || out.Rows != count || out.Columns != right.count || change != nil && left.columns {
 		panic("kernel: the sizes of a product do not agree")
 	}
 	k := right.kernel
-	m.packLeft(k, left)
+	m.packLeft(k, left, change)
 	groups, bands := (right.count+group-1)/group, (count+bandRows-1)/bandRows
 	if bands == 0 {
 		return
@@ -115,17 +125,23 @@ func (m *Multiplier) ProductPacked(out Matrix, left Vectors, right *Packed) {
 	})
 }
 
-func (m *Multiplier) packLeft(k *Kernel, v Vectors) {
+func (m *Multiplier) packLeft(k *Kernel, v Vectors, change func(dst, row []float32)) {
 	count, depth := v.size()
 	words, height := k.words(depth), roundUp(count, k.rows)
 	left := m.left.Resize(height, words+skew).Part(0, height, 0, words)
 	m.scales = grow(m.scales, height)
 	clear(m.left.Data[count*left.Stride:])
+	if k.leftColumns != nil && v.inWholeLanes() {
+		k.leftColumns(left, m.scales, v.matrix)
+		return
+	}
 	ranges(count*depth >= worthSharing, count, group, func(from, to int) {
 		if k.left == nil {
 			v.copyRows(left.Part(from, to-from, 0, words), from, to-from)
 			for i := from; i < to; i++ {
-				clear(left.Row(i)[depth:])
+				if clear(left.Row(i)[depth:]); change != nil {
+					change(left.Row(i)[:depth], v.matrix.Row(i))
+				}
 			}
 			fill(m.scales[from:to], 1)
 			return
@@ -133,8 +149,15 @@ func (m *Multiplier) packLeft(k *Kernel, v Vectors) {
 		s := scratches.Get().(*scratch)
 		defer scratches.Put(s)
 		rows := s.padded(v, from, to-from, roundUp(depth, k.depthUnit))
+		changed := s.words.Resize(1, rows.Columns).Data
+		clear(changed)
 		for i := from; i < to; i++ {
-			m.scales[i] = k.left(left.Row(i), rows.Row(i-from))
+			row := rows.Row(i - from)
+			if change != nil {
+				change(changed[:depth], row[:depth])
+				row = changed
+			}
+			m.scales[i] = k.left(left.Row(i), row)
 		}
 	})
 }

@@ -5,17 +5,17 @@ import "math"
 // vectorSet is the vector operations in one instruction set. They take whole
 // multiples of lanes; the functions below do the rest, or everything, in Go.
 type vectorSet struct {
-	add, multiply func(dst, x []float32)
-	affine        func(dst, x, scale, shift []float32)
-	combine       func(dst, x, y []float32, a, b, c float32)
-	dot           func(x, y []float32) float32
-	sum, greatest func(x []float32) float32
-	exponentials  func(x []float32, scale, shift float32) float32
-	gelu          func(x []float32)
-	geluSlope     func(x, slope []float32)
-	adam          func(w, g, m, v []float32, clip, beta1, beta2, rate, epsilon, keep float32)
-	dropout       func(x []float32, key uint32, threshold int32, scale float32)
-	transpose     func(dst *float32, dstStride int, src *float32, srcStride, columns int)
+	add, multiply   func(dst, x []float32)
+	affine          func(dst, x, scale, shift []float32)
+	combine         func(dst, x, y []float32, a, b, c float32)
+	dot             func(x, y []float32) float32
+	sum, greatest   func(x []float32) float32
+	exponentials    func(x []float32, scale, shift float32) float32
+	gelu, roughGELU func(dst, x []float32)
+	geluSlope       func(dst, x, slope []float32)
+	adam            func(w, g, m, v []float32, clip, beta1, beta2, rate, epsilon, keep float32)
+	dropout         func(x []float32, key uint32, threshold int32, scale float32)
+	transpose       func(dst *float32, dstStride int, src *float32, srcStride, columns int)
 }
 
 const lanes = 8
@@ -141,21 +141,30 @@ func normal(x float32) (below, density float32) {
 	return 1 - tail, density
 }
 
-// GELU applies the Gaussian error linear unit to x. If slope is not nil, it receives the derivatives.
-func GELU(x, slope []float32) {
+// GELU sets dst to the Gaussian error linear unit of x. If slope is not nil, it receives the derivatives.
+func GELU(dst, x, slope []float32) {
 	n := head(len(x))
 	if n > 0 && slope == nil {
-		simd.gelu(x[:n])
+		simd.gelu(dst[:n], x[:n])
 	} else if n > 0 {
-		simd.geluSlope(x[:n], slope[:n])
+		simd.geluSlope(dst[:n], x[:n], slope[:n])
 	}
 	for i := n; i < len(x); i++ {
 		below, density := normal(x[i])
 		if slope != nil {
 			slope[i] = below + x[i]*density
 		}
-		x[i] *= below
+		dst[i] = x[i] * below
 	}
+}
+
+// RoughGELU is [GELU] to within a thousandth, which is far finer than 8 bits, in less than half the time.
+func RoughGELU(dst, x []float32) {
+	n := head(len(x))
+	if n > 0 {
+		simd.roughGELU(dst[:n], x[:n])
+	}
+	GELU(dst[n:], x[n:], nil)
 }
 
 // Dropout zeroes a share of x and scales the rest up to match. The same key

@@ -51,10 +51,13 @@ func peakAVX2(x []float32) float32
 func exponentialsAVX2(x []float32, scale float32, shift float32) float32
 
 //go:noescape
-func geluAVX2(x []float32)
+func geluAVX2(dst []float32, x []float32)
 
 //go:noescape
-func geluSlopeAVX2(x []float32, slope []float32)
+func roughGELUAVX2(dst []float32, x []float32)
+
+//go:noescape
+func geluSlopeAVX2(dst []float32, x []float32, slope []float32)
 
 //go:noescape
 func adamAVX2(w []float32, g []float32, m []float32, v []float32, clip float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
@@ -76,6 +79,15 @@ func toUint8AVX2(dst []float32, x []float32, scale float32)
 
 //go:noescape
 func laneSquaresAVX2(x []float32) float32
+
+//go:noescape
+func measureColumnsAVX2(a []float32, b []float32, c []float32, d []float32, peaks []float32, low []float32, high []float32)
+
+//go:noescape
+func columnsToBytesAVX2(a []float32, b []float32, c []float32, d []float32, scales []float32, dst []float32, sums []float32, flip uint32)
+
+//go:noescape
+func pairSumsAVX2(words []float32) float32
 
 //go:noescape
 func transposeAVX2(dst *float32, dstStride int, src *float32, srcStride int, columns int)

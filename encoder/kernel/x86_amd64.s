@@ -240,130 +240,130 @@ step:
 	VMOVUPS      32(DX), Y13
 	VBROADCASTSS (SI), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y0, Y0
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y1, Y1
+	VPADDD       Y14, Y1, Y1
 	VBROADCASTSS (SI)(AX*1), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y2, Y2
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y3, Y3
+	VPADDD       Y14, Y3, Y3
 	VBROADCASTSS (SI)(AX*2), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y4, Y4
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y5, Y5
+	VPADDD       Y14, Y5, Y5
 	VBROADCASTSS (DI), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y6, Y6
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y7, Y7
+	VPADDD       Y14, Y7, Y7
 	VBROADCASTSS (DI)(AX*1), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y8, Y8
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y9, Y9
+	VPADDD       Y14, Y9, Y9
 	VBROADCASTSS (DI)(AX*2), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y10, Y10
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y11, Y11
+	VPADDD       Y14, Y11, Y11
 	VMOVUPS      64(DX), Y12
 	VMOVUPS      96(DX), Y13
 	VBROADCASTSS 4(SI), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y0, Y0
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y1, Y1
+	VPADDD       Y14, Y1, Y1
 	VBROADCASTSS 4(SI)(AX*1), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y2, Y2
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y3, Y3
+	VPADDD       Y14, Y3, Y3
 	VBROADCASTSS 4(SI)(AX*2), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y4, Y4
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y5, Y5
+	VPADDD       Y14, Y5, Y5
 	VBROADCASTSS 4(DI), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y6, Y6
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y7, Y7
+	VPADDD       Y14, Y7, Y7
 	VBROADCASTSS 4(DI)(AX*1), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y8, Y8
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y9, Y9
+	VPADDD       Y14, Y9, Y9
 	VBROADCASTSS 4(DI)(AX*2), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y10, Y10
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y11, Y11
+	VPADDD       Y14, Y11, Y11
 	VMOVUPS      128(DX), Y12
 	VMOVUPS      160(DX), Y13
 	VBROADCASTSS 8(SI), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y0, Y0
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y1, Y1
+	VPADDD       Y14, Y1, Y1
 	VBROADCASTSS 8(SI)(AX*1), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y2, Y2
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y3, Y3
+	VPADDD       Y14, Y3, Y3
 	VBROADCASTSS 8(SI)(AX*2), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y4, Y4
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y5, Y5
+	VPADDD       Y14, Y5, Y5
 	VBROADCASTSS 8(DI), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y6, Y6
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y7, Y7
+	VPADDD       Y14, Y7, Y7
 	VBROADCASTSS 8(DI)(AX*1), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y8, Y8
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y9, Y9
+	VPADDD       Y14, Y9, Y9
 	VBROADCASTSS 8(DI)(AX*2), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y10, Y10
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y11, Y11
+	VPADDD       Y14, Y11, Y11
 	VMOVUPS      192(DX), Y12
 	VMOVUPS      224(DX), Y13
 	VBROADCASTSS 12(SI), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y0, Y0
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y1, Y1
+	VPADDD       Y14, Y1, Y1
 	VBROADCASTSS 12(SI)(AX*1), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y2, Y2
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y3, Y3
+	VPADDD       Y14, Y3, Y3
 	VBROADCASTSS 12(SI)(AX*2), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y4, Y4
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y5, Y5
+	VPADDD       Y14, Y5, Y5
 	VBROADCASTSS 12(DI), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y6, Y6
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y7, Y7
+	VPADDD       Y14, Y7, Y7
 	VBROADCASTSS 12(DI)(AX*1), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y8, Y8
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y9, Y9
+	VPADDD       Y14, Y9, Y9
 	VBROADCASTSS 12(DI)(AX*2), Y14
 	VPMADDWD     Y12, Y14, Y15
+	VPMADDWD     Y13, Y14, Y14
 	VPADDD       Y15, Y10, Y10
-	VPMADDWD     Y13, Y14, Y15
-	VPADDD       Y15, Y11, Y11
+	VPADDD       Y14, Y11, Y11
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x10, SI
 	ADDQ         $0x10, DI
@@ -505,130 +505,130 @@ step:
 	VMOVUPS      32(DX), Y13
 	VBROADCASTSS (SI), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y0, Y0
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y1, Y1
+	VPADDW       Y14, Y1, Y1
 	VBROADCASTSS (SI)(AX*1), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y2, Y2
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y3, Y3
+	VPADDW       Y14, Y3, Y3
 	VBROADCASTSS (SI)(AX*2), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y4, Y4
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y5, Y5
+	VPADDW       Y14, Y5, Y5
 	VBROADCASTSS (DI), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y6, Y6
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y7, Y7
+	VPADDW       Y14, Y7, Y7
 	VBROADCASTSS (DI)(AX*1), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y8, Y8
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y9, Y9
+	VPADDW       Y14, Y9, Y9
 	VBROADCASTSS (DI)(AX*2), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y10, Y10
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y11, Y11
+	VPADDW       Y14, Y11, Y11
 	VMOVUPS      64(DX), Y12
 	VMOVUPS      96(DX), Y13
 	VBROADCASTSS 4(SI), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y0, Y0
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y1, Y1
+	VPADDW       Y14, Y1, Y1
 	VBROADCASTSS 4(SI)(AX*1), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y2, Y2
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y3, Y3
+	VPADDW       Y14, Y3, Y3
 	VBROADCASTSS 4(SI)(AX*2), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y4, Y4
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y5, Y5
+	VPADDW       Y14, Y5, Y5
 	VBROADCASTSS 4(DI), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y6, Y6
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y7, Y7
+	VPADDW       Y14, Y7, Y7
 	VBROADCASTSS 4(DI)(AX*1), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y8, Y8
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y9, Y9
+	VPADDW       Y14, Y9, Y9
 	VBROADCASTSS 4(DI)(AX*2), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y10, Y10
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y11, Y11
+	VPADDW       Y14, Y11, Y11
 	VMOVUPS      128(DX), Y12
 	VMOVUPS      160(DX), Y13
 	VBROADCASTSS 8(SI), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y0, Y0
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y1, Y1
+	VPADDW       Y14, Y1, Y1
 	VBROADCASTSS 8(SI)(AX*1), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y2, Y2
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y3, Y3
+	VPADDW       Y14, Y3, Y3
 	VBROADCASTSS 8(SI)(AX*2), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y4, Y4
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y5, Y5
+	VPADDW       Y14, Y5, Y5
 	VBROADCASTSS 8(DI), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y6, Y6
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y7, Y7
+	VPADDW       Y14, Y7, Y7
 	VBROADCASTSS 8(DI)(AX*1), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y8, Y8
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y9, Y9
+	VPADDW       Y14, Y9, Y9
 	VBROADCASTSS 8(DI)(AX*2), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y10, Y10
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y11, Y11
+	VPADDW       Y14, Y11, Y11
 	VMOVUPS      192(DX), Y12
 	VMOVUPS      224(DX), Y13
 	VBROADCASTSS 12(SI), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y0, Y0
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y1, Y1
+	VPADDW       Y14, Y1, Y1
 	VBROADCASTSS 12(SI)(AX*1), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y2, Y2
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y3, Y3
+	VPADDW       Y14, Y3, Y3
 	VBROADCASTSS 12(SI)(AX*2), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y4, Y4
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y5, Y5
+	VPADDW       Y14, Y5, Y5
 	VBROADCASTSS 12(DI), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y6, Y6
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y7, Y7
+	VPADDW       Y14, Y7, Y7
 	VBROADCASTSS 12(DI)(AX*1), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y8, Y8
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y9, Y9
+	VPADDW       Y14, Y9, Y9
 	VBROADCASTSS 12(DI)(AX*2), Y14
 	VPMADDUBSW   Y12, Y14, Y15
+	VPMADDUBSW   Y13, Y14, Y14
 	VPADDW       Y15, Y10, Y10
-	VPMADDUBSW   Y13, Y14, Y15
-	VPADDW       Y15, Y11, Y11
+	VPADDW       Y14, Y11, Y11
 	ADDQ         $0x00000100, DX
 	ADDQ         $0x10, SI
 	ADDQ         $0x10, DI
@@ -2776,17 +2776,18 @@ DATA constant13<>+16(SB)/8, $0x3f8000003f800000
 DATA constant13<>+24(SB)/8, $0x3f8000003f800000
 GLOBL constant13<>(SB), RODATA|NOPTR, $32
 
-// func geluAVX2(x []float32)
+// func geluAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·geluAVX2(SB), NOSPLIT, $0-24
-	MOVQ x_len+8(FP), AX
-	MOVQ x_base+0(FP), DX
+TEXT ·geluAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
 	XORQ CX, CX
 
 one:
 	CMPQ         AX, $0x08
 	JL           oneDone
-	VMOVUPS      (DX)(CX*4), Y0
+	VMOVUPS      (BX)(CX*4), Y0
 	VMULPS       constant14<>+0(SB), Y0, Y1
 	VMULPS       Y0, Y1, Y1
 	VMAXPS       constant4<>+0(SB), Y1, Y1
@@ -2870,18 +2871,159 @@ DATA constant20<>+16(SB)/8, $0x3e0279063e027906
 DATA constant20<>+24(SB)/8, $0x3e0279063e027906
 GLOBL constant20<>(SB), RODATA|NOPTR, $32
 
-// func geluSlopeAVX2(x []float32, slope []float32)
+// func roughGELUAVX2(dst []float32, x []float32)
+// Requires: AVX, FMA3
+TEXT ·roughGELUAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	XORQ CX, CX
+
+many:
+	CMPQ        AX, $0x20
+	JL          manyDone
+	VMOVUPS     constant21<>+0(SB), Y0
+	VMAXPS      (BX)(CX*4), Y0, Y0
+	VMINPS      constant22<>+0(SB), Y0, Y1
+	VMULPS      Y1, Y1, Y2
+	VMOVUPS     constant23<>+0(SB), Y3
+	VFMADD213PS constant24<>+0(SB), Y2, Y3
+	VFMADD213PS constant25<>+0(SB), Y2, Y3
+	VFMADD213PS constant26<>+0(SB), Y2, Y3
+	VFMADD213PS constant27<>+0(SB), Y2, Y3
+	VFMADD213PS constant28<>+0(SB), Y2, Y3
+	VFMADD213PS constant12<>+0(SB), Y1, Y3
+	VMULPS      Y0, Y3, Y0
+	VMOVUPS     Y0, (DX)(CX*4)
+	VMOVUPS     constant21<>+0(SB), Y0
+	VMAXPS      32(BX)(CX*4), Y0, Y0
+	VMINPS      constant22<>+0(SB), Y0, Y1
+	VMULPS      Y1, Y1, Y2
+	VMOVUPS     constant23<>+0(SB), Y3
+	VFMADD213PS constant24<>+0(SB), Y2, Y3
+	VFMADD213PS constant25<>+0(SB), Y2, Y3
+	VFMADD213PS constant26<>+0(SB), Y2, Y3
+	VFMADD213PS constant27<>+0(SB), Y2, Y3
+	VFMADD213PS constant28<>+0(SB), Y2, Y3
+	VFMADD213PS constant12<>+0(SB), Y1, Y3
+	VMULPS      Y0, Y3, Y0
+	VMOVUPS     Y0, 32(DX)(CX*4)
+	VMOVUPS     constant21<>+0(SB), Y0
+	VMAXPS      64(BX)(CX*4), Y0, Y0
+	VMINPS      constant22<>+0(SB), Y0, Y1
+	VMULPS      Y1, Y1, Y2
+	VMOVUPS     constant23<>+0(SB), Y3
+	VFMADD213PS constant24<>+0(SB), Y2, Y3
+	VFMADD213PS constant25<>+0(SB), Y2, Y3
+	VFMADD213PS constant26<>+0(SB), Y2, Y3
+	VFMADD213PS constant27<>+0(SB), Y2, Y3
+	VFMADD213PS constant28<>+0(SB), Y2, Y3
+	VFMADD213PS constant12<>+0(SB), Y1, Y3
+	VMULPS      Y0, Y3, Y0
+	VMOVUPS     Y0, 64(DX)(CX*4)
+	VMOVUPS     constant21<>+0(SB), Y0
+	VMAXPS      96(BX)(CX*4), Y0, Y0
+	VMINPS      constant22<>+0(SB), Y0, Y1
+	VMULPS      Y1, Y1, Y2
+	VMOVUPS     constant23<>+0(SB), Y3
+	VFMADD213PS constant24<>+0(SB), Y2, Y3
+	VFMADD213PS constant25<>+0(SB), Y2, Y3
+	VFMADD213PS constant26<>+0(SB), Y2, Y3
+	VFMADD213PS constant27<>+0(SB), Y2, Y3
+	VFMADD213PS constant28<>+0(SB), Y2, Y3
+	VFMADD213PS constant12<>+0(SB), Y1, Y3
+	VMULPS      Y0, Y3, Y0
+	VMOVUPS     Y0, 96(DX)(CX*4)
+	ADDQ        $0x20, CX
+	SUBQ        $0x20, AX
+	JMP         many
+
+manyDone:
+one:
+	CMPQ        AX, $0x08
+	JL          oneDone
+	VMOVUPS     constant21<>+0(SB), Y0
+	VMAXPS      (BX)(CX*4), Y0, Y0
+	VMINPS      constant22<>+0(SB), Y0, Y1
+	VMULPS      Y1, Y1, Y2
+	VMOVUPS     constant23<>+0(SB), Y3
+	VFMADD213PS constant24<>+0(SB), Y2, Y3
+	VFMADD213PS constant25<>+0(SB), Y2, Y3
+	VFMADD213PS constant26<>+0(SB), Y2, Y3
+	VFMADD213PS constant27<>+0(SB), Y2, Y3
+	VFMADD213PS constant28<>+0(SB), Y2, Y3
+	VFMADD213PS constant12<>+0(SB), Y1, Y3
+	VMULPS      Y0, Y3, Y0
+	VMOVUPS     Y0, (DX)(CX*4)
+	ADDQ        $0x08, CX
+	SUBQ        $0x08, AX
+	JMP         one
+
+oneDone:
+	VZEROUPPER
+	RET
+
+DATA constant21<>+0(SB)/8, $0xc0700000c0700000
+DATA constant21<>+8(SB)/8, $0xc0700000c0700000
+DATA constant21<>+16(SB)/8, $0xc0700000c0700000
+DATA constant21<>+24(SB)/8, $0xc0700000c0700000
+GLOBL constant21<>(SB), RODATA|NOPTR, $32
+
+DATA constant22<>+0(SB)/8, $0x4070000040700000
+DATA constant22<>+8(SB)/8, $0x4070000040700000
+DATA constant22<>+16(SB)/8, $0x4070000040700000
+DATA constant22<>+24(SB)/8, $0x4070000040700000
+GLOBL constant22<>(SB), RODATA|NOPTR, $32
+
+DATA constant23<>+0(SB)/8, $0xb4faab07b4faab07
+DATA constant23<>+8(SB)/8, $0xb4faab07b4faab07
+DATA constant23<>+16(SB)/8, $0xb4faab07b4faab07
+DATA constant23<>+24(SB)/8, $0xb4faab07b4faab07
+GLOBL constant23<>(SB), RODATA|NOPTR, $32
+
+DATA constant24<>+0(SB)/8, $0x37da350a37da350a
+DATA constant24<>+8(SB)/8, $0x37da350a37da350a
+DATA constant24<>+16(SB)/8, $0x37da350a37da350a
+DATA constant24<>+24(SB)/8, $0x37da350a37da350a
+GLOBL constant24<>(SB), RODATA|NOPTR, $32
+
+DATA constant25<>+0(SB)/8, $0xba1eaae0ba1eaae0
+DATA constant25<>+8(SB)/8, $0xba1eaae0ba1eaae0
+DATA constant25<>+16(SB)/8, $0xba1eaae0ba1eaae0
+DATA constant25<>+24(SB)/8, $0xba1eaae0ba1eaae0
+GLOBL constant25<>(SB), RODATA|NOPTR, $32
+
+DATA constant26<>+0(SB)/8, $0x3bfeafaa3bfeafaa
+DATA constant26<>+8(SB)/8, $0x3bfeafaa3bfeafaa
+DATA constant26<>+16(SB)/8, $0x3bfeafaa3bfeafaa
+DATA constant26<>+24(SB)/8, $0x3bfeafaa3bfeafaa
+GLOBL constant26<>(SB), RODATA|NOPTR, $32
+
+DATA constant27<>+0(SB)/8, $0xbd7f86b9bd7f86b9
+DATA constant27<>+8(SB)/8, $0xbd7f86b9bd7f86b9
+DATA constant27<>+16(SB)/8, $0xbd7f86b9bd7f86b9
+DATA constant27<>+24(SB)/8, $0xbd7f86b9bd7f86b9
+GLOBL constant27<>(SB), RODATA|NOPTR, $32
+
+DATA constant28<>+0(SB)/8, $0x3ecae8593ecae859
+DATA constant28<>+8(SB)/8, $0x3ecae8593ecae859
+DATA constant28<>+16(SB)/8, $0x3ecae8593ecae859
+DATA constant28<>+24(SB)/8, $0x3ecae8593ecae859
+GLOBL constant28<>(SB), RODATA|NOPTR, $32
+
+// func geluSlopeAVX2(dst []float32, x []float32, slope []float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·geluSlopeAVX2(SB), NOSPLIT, $0-48
-	MOVQ x_len+8(FP), AX
-	MOVQ x_base+0(FP), DX
-	MOVQ slope_base+24(FP), BX
+TEXT ·geluSlopeAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_len+8(FP), AX
+	MOVQ dst_base+0(FP), DX
+	MOVQ x_base+24(FP), BX
+	MOVQ slope_base+48(FP), SI
 	XORQ CX, CX
 
 one:
 	CMPQ         AX, $0x08
 	JL           oneDone
-	VMOVUPS      (DX)(CX*4), Y0
+	VMOVUPS      (BX)(CX*4), Y0
 	VMULPS       constant14<>+0(SB), Y0, Y1
 	VMULPS       Y0, Y1, Y1
 	VMAXPS       constant4<>+0(SB), Y1, Y1
@@ -2915,9 +3057,9 @@ one:
 	VBLENDVPS    Y0, Y2, Y1, Y1
 	VMULPS       Y0, Y1, Y2
 	VMOVUPS      Y2, (DX)(CX*4)
-	VMULPS       constant21<>+0(SB), Y0, Y0
+	VMULPS       constant29<>+0(SB), Y0, Y0
 	VFMADD231PS  Y0, Y3, Y1
-	VMOVUPS      Y1, (BX)(CX*4)
+	VMOVUPS      Y1, (SI)(CX*4)
 	ADDQ         $0x08, CX
 	SUBQ         $0x08, AX
 	JMP          one
@@ -2926,11 +3068,11 @@ oneDone:
 	VZEROUPPER
 	RET
 
-DATA constant21<>+0(SB)/8, $0x3ecc422a3ecc422a
-DATA constant21<>+8(SB)/8, $0x3ecc422a3ecc422a
-DATA constant21<>+16(SB)/8, $0x3ecc422a3ecc422a
-DATA constant21<>+24(SB)/8, $0x3ecc422a3ecc422a
-GLOBL constant21<>(SB), RODATA|NOPTR, $32
+DATA constant29<>+0(SB)/8, $0x3ecc422a3ecc422a
+DATA constant29<>+8(SB)/8, $0x3ecc422a3ecc422a
+DATA constant29<>+16(SB)/8, $0x3ecc422a3ecc422a
+DATA constant29<>+24(SB)/8, $0x3ecc422a3ecc422a
+GLOBL constant29<>(SB), RODATA|NOPTR, $32
 
 // func adamAVX2(w []float32, g []float32, m []float32, v []float32, clip float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
 // Requires: AVX, FMA3
@@ -2952,7 +3094,7 @@ one:
 	CMPQ         AX, $0x08
 	JL           oneDone
 	VMULPS       (BX)(CX*4), Y0, Y6
-	VMOVUPS      constant22<>+0(SB), Y7
+	VMOVUPS      constant30<>+0(SB), Y7
 	VFMADD231PS  Y6, Y6, Y7
 	VMOVUPS      (SI)(CX*4), Y8
 	VSUBPS       Y6, Y8, Y8
@@ -2976,17 +3118,17 @@ oneDone:
 	VZEROUPPER
 	RET
 
-DATA constant22<>+0(SB)/8, $0x0da242600da24260
-DATA constant22<>+8(SB)/8, $0x0da242600da24260
-DATA constant22<>+16(SB)/8, $0x0da242600da24260
-DATA constant22<>+24(SB)/8, $0x0da242600da24260
-GLOBL constant22<>(SB), RODATA|NOPTR, $32
+DATA constant30<>+0(SB)/8, $0x0da242600da24260
+DATA constant30<>+8(SB)/8, $0x0da242600da24260
+DATA constant30<>+16(SB)/8, $0x0da242600da24260
+DATA constant30<>+24(SB)/8, $0x0da242600da24260
+GLOBL constant30<>(SB), RODATA|NOPTR, $32
 
 // func dropoutAVX2(x []float32, key uint32, threshold int32, scale float32)
 // Requires: AVX, AVX2
 TEXT ·dropoutAVX2(SB), NOSPLIT, $0-36
 	VBROADCASTSS key+24(FP), Y0
-	VPADDD       constant23<>+0(SB), Y0, Y0
+	VPADDD       constant31<>+0(SB), Y0, Y0
 	VBROADCASTSS threshold+28(FP), Y1
 	VBROADCASTSS scale+32(FP), Y2
 	MOVQ         x_len+8(FP), AX
@@ -2998,15 +3140,15 @@ one:
 	JL       oneDone
 	VPSRLD   $0x10, Y0, Y3
 	VXORPS   Y0, Y3, Y3
-	VPMULLD  constant24<>+0(SB), Y3, Y3
+	VPMULLD  constant32<>+0(SB), Y3, Y3
 	VPSRLD   $0x0f, Y3, Y4
 	VXORPS   Y3, Y4, Y3
-	VPMULLD  constant25<>+0(SB), Y3, Y3
+	VPMULLD  constant33<>+0(SB), Y3, Y3
 	VPCMPGTD Y1, Y3, Y3
 	VMULPS   (DX)(CX*4), Y2, Y4
 	VANDPS   Y3, Y4, Y3
 	VMOVUPS  Y3, (DX)(CX*4)
-	VPADDD   constant26<>+0(SB), Y0, Y0
+	VPADDD   constant34<>+0(SB), Y0, Y0
 	ADDQ     $0x08, CX
 	SUBQ     $0x08, AX
 	JMP      one
@@ -3015,29 +3157,29 @@ oneDone:
 	VZEROUPPER
 	RET
 
-DATA constant23<>+0(SB)/8, $0x0000000100000000
-DATA constant23<>+8(SB)/8, $0x0000000300000002
-DATA constant23<>+16(SB)/8, $0x0000000500000004
-DATA constant23<>+24(SB)/8, $0x0000000700000006
-GLOBL constant23<>(SB), RODATA|NOPTR, $32
+DATA constant31<>+0(SB)/8, $0x0000000100000000
+DATA constant31<>+8(SB)/8, $0x0000000300000002
+DATA constant31<>+16(SB)/8, $0x0000000500000004
+DATA constant31<>+24(SB)/8, $0x0000000700000006
+GLOBL constant31<>(SB), RODATA|NOPTR, $32
 
-DATA constant24<>+0(SB)/8, $0x7feb352d7feb352d
-DATA constant24<>+8(SB)/8, $0x7feb352d7feb352d
-DATA constant24<>+16(SB)/8, $0x7feb352d7feb352d
-DATA constant24<>+24(SB)/8, $0x7feb352d7feb352d
-GLOBL constant24<>(SB), RODATA|NOPTR, $32
+DATA constant32<>+0(SB)/8, $0x7feb352d7feb352d
+DATA constant32<>+8(SB)/8, $0x7feb352d7feb352d
+DATA constant32<>+16(SB)/8, $0x7feb352d7feb352d
+DATA constant32<>+24(SB)/8, $0x7feb352d7feb352d
+GLOBL constant32<>(SB), RODATA|NOPTR, $32
 
-DATA constant25<>+0(SB)/8, $0x846ca68b846ca68b
-DATA constant25<>+8(SB)/8, $0x846ca68b846ca68b
-DATA constant25<>+16(SB)/8, $0x846ca68b846ca68b
-DATA constant25<>+24(SB)/8, $0x846ca68b846ca68b
-GLOBL constant25<>(SB), RODATA|NOPTR, $32
+DATA constant33<>+0(SB)/8, $0x846ca68b846ca68b
+DATA constant33<>+8(SB)/8, $0x846ca68b846ca68b
+DATA constant33<>+16(SB)/8, $0x846ca68b846ca68b
+DATA constant33<>+24(SB)/8, $0x846ca68b846ca68b
+GLOBL constant33<>(SB), RODATA|NOPTR, $32
 
-DATA constant26<>+0(SB)/8, $0x0000000800000008
-DATA constant26<>+8(SB)/8, $0x0000000800000008
-DATA constant26<>+16(SB)/8, $0x0000000800000008
-DATA constant26<>+24(SB)/8, $0x0000000800000008
-GLOBL constant26<>(SB), RODATA|NOPTR, $32
+DATA constant34<>+0(SB)/8, $0x0000000800000008
+DATA constant34<>+8(SB)/8, $0x0000000800000008
+DATA constant34<>+16(SB)/8, $0x0000000800000008
+DATA constant34<>+24(SB)/8, $0x0000000800000008
+GLOBL constant34<>(SB), RODATA|NOPTR, $32
 
 // func toInt16AVX2(dst []float32, x []float32, scale float32)
 // Requires: AVX, AVX2
@@ -3080,10 +3222,10 @@ one:
 	CMPQ      CX, $0x08
 	JL        oneDone
 	VMULPS    (AX), Y0, Y1
-	VPADDD    constant27<>+0(SB), Y1, Y1
+	VPADDD    constant35<>+0(SB), Y1, Y1
 	VPSRAD    $0x10, Y1, Y1
 	VMULPS    32(AX), Y0, Y2
-	VPADDD    constant27<>+0(SB), Y2, Y2
+	VPADDD    constant35<>+0(SB), Y2, Y2
 	VPSRAD    $0x10, Y2, Y2
 	VPACKSSDW Y2, Y1, Y1
 	VPERMQ    $0xd8, Y1, Y1
@@ -3097,11 +3239,11 @@ oneDone:
 	VZEROUPPER
 	RET
 
-DATA constant27<>+0(SB)/8, $0x0000800000008000
-DATA constant27<>+8(SB)/8, $0x0000800000008000
-DATA constant27<>+16(SB)/8, $0x0000800000008000
-DATA constant27<>+24(SB)/8, $0x0000800000008000
-GLOBL constant27<>(SB), RODATA|NOPTR, $32
+DATA constant35<>+0(SB)/8, $0x0000800000008000
+DATA constant35<>+8(SB)/8, $0x0000800000008000
+DATA constant35<>+16(SB)/8, $0x0000800000008000
+DATA constant35<>+24(SB)/8, $0x0000800000008000
+GLOBL constant35<>(SB), RODATA|NOPTR, $32
 
 // func toInt8AVX2(dst []float32, x []float32, scale float32)
 // Requires: AVX, AVX2
@@ -3126,7 +3268,7 @@ one:
 	VPACKSSDW Y4, Y3, Y3
 	VPACKSSDW Y2, Y1, Y1
 	VPACKSSWB Y3, Y1, Y1
-	VMOVUPS   constant28<>+0(SB), Y2
+	VMOVUPS   constant36<>+0(SB), Y2
 	VPERMD    Y1, Y2, Y1
 	VMOVUPS   Y1, (BX)(DX*4)
 	ADDQ      $0x00000080, AX
@@ -3138,11 +3280,11 @@ oneDone:
 	VZEROUPPER
 	RET
 
-DATA constant28<>+0(SB)/8, $0x0000000400000000
-DATA constant28<>+8(SB)/8, $0x0000000500000001
-DATA constant28<>+16(SB)/8, $0x0000000600000002
-DATA constant28<>+24(SB)/8, $0x0000000700000003
-GLOBL constant28<>(SB), RODATA|NOPTR, $32
+DATA constant36<>+0(SB)/8, $0x0000000400000000
+DATA constant36<>+8(SB)/8, $0x0000000500000001
+DATA constant36<>+16(SB)/8, $0x0000000600000002
+DATA constant36<>+24(SB)/8, $0x0000000700000003
+GLOBL constant36<>(SB), RODATA|NOPTR, $32
 
 // func toUint8AVX2(dst []float32, x []float32, scale float32)
 // Requires: AVX, AVX2
@@ -3167,9 +3309,9 @@ one:
 	VPACKSSDW Y4, Y3, Y3
 	VPACKSSDW Y2, Y1, Y1
 	VPACKSSWB Y3, Y1, Y1
-	VMOVUPS   constant28<>+0(SB), Y2
+	VMOVUPS   constant36<>+0(SB), Y2
 	VPERMD    Y1, Y2, Y1
-	VXORPS    constant29<>+0(SB), Y1, Y1
+	VXORPS    constant37<>+0(SB), Y1, Y1
 	VMOVUPS   Y1, (BX)(DX*4)
 	ADDQ      $0x00000080, AX
 	ADDQ      $0x08, DX
@@ -3180,11 +3322,11 @@ oneDone:
 	VZEROUPPER
 	RET
 
-DATA constant29<>+0(SB)/8, $0x8080808080808080
-DATA constant29<>+8(SB)/8, $0x8080808080808080
-DATA constant29<>+16(SB)/8, $0x8080808080808080
-DATA constant29<>+24(SB)/8, $0x8080808080808080
-GLOBL constant29<>(SB), RODATA|NOPTR, $32
+DATA constant37<>+0(SB)/8, $0x8080808080808080
+DATA constant37<>+8(SB)/8, $0x8080808080808080
+DATA constant37<>+16(SB)/8, $0x8080808080808080
+DATA constant37<>+24(SB)/8, $0x8080808080808080
+GLOBL constant37<>(SB), RODATA|NOPTR, $32
 
 // func laneSquaresAVX2(x []float32) float32
 // Requires: AVX, FMA3, SSE
@@ -3248,6 +3390,135 @@ block:
 	VMAXPS       X1, X0, X0
 	VZEROUPPER
 	MOVSS        X0, ret+24(FP)
+	RET
+
+// func measureColumnsAVX2(a []float32, b []float32, c []float32, d []float32, peaks []float32, low []float32, high []float32)
+// Requires: AVX, FMA3
+TEXT ·measureColumnsAVX2(SB), NOSPLIT, $0-168
+	VMOVUPS constant3<>+0(SB), Y0
+	MOVQ    a_len+8(FP), AX
+	MOVQ    a_base+0(FP), DX
+	MOVQ    b_base+24(FP), BX
+	MOVQ    c_base+48(FP), SI
+	MOVQ    d_base+72(FP), DI
+	MOVQ    peaks_base+96(FP), R8
+	MOVQ    low_base+120(FP), R9
+	MOVQ    high_base+144(FP), R10
+	XORQ    CX, CX
+
+one:
+	CMPQ        AX, $0x08
+	JL          oneDone
+	VMOVUPS     (R8)(CX*4), Y1
+	VMOVUPS     (R9)(CX*4), Y2
+	VANDPS      (DX)(CX*4), Y0, Y3
+	VMAXPS      Y3, Y1, Y1
+	VFMADD231PS Y3, Y3, Y2
+	VANDPS      (BX)(CX*4), Y0, Y3
+	VMAXPS      Y3, Y1, Y1
+	VFMADD231PS Y3, Y3, Y2
+	VMOVUPS     Y2, (R9)(CX*4)
+	VMOVUPS     (R10)(CX*4), Y2
+	VANDPS      (SI)(CX*4), Y0, Y3
+	VMAXPS      Y3, Y1, Y1
+	VFMADD231PS Y3, Y3, Y2
+	VANDPS      (DI)(CX*4), Y0, Y3
+	VMAXPS      Y3, Y1, Y1
+	VFMADD231PS Y3, Y3, Y2
+	VMOVUPS     Y2, (R10)(CX*4)
+	VMOVUPS     Y1, (R8)(CX*4)
+	ADDQ        $0x08, CX
+	SUBQ        $0x08, AX
+	JMP         one
+
+oneDone:
+	VZEROUPPER
+	RET
+
+// func columnsToBytesAVX2(a []float32, b []float32, c []float32, d []float32, scales []float32, dst []float32, sums []float32, flip uint32)
+// Requires: AVX, AVX2
+TEXT ·columnsToBytesAVX2(SB), NOSPLIT, $0-172
+	VBROADCASTSS flip+168(FP), Y0
+	VMOVUPS      constant38<>+0(SB), Y1
+	VMOVUPS      constant39<>+0(SB), Y2
+	MOVQ         a_len+8(FP), AX
+	MOVQ         a_base+0(FP), DX
+	MOVQ         b_base+24(FP), BX
+	MOVQ         c_base+48(FP), SI
+	MOVQ         d_base+72(FP), DI
+	MOVQ         scales_base+96(FP), R8
+	MOVQ         dst_base+120(FP), R9
+	MOVQ         sums_base+144(FP), R10
+	XORQ         CX, CX
+
+one:
+	CMPQ       AX, $0x08
+	JL         oneDone
+	VMOVUPS    (R8)(CX*4), Y3
+	VMULPS     (DX)(CX*4), Y3, Y4
+	VCVTPS2DQ  Y4, Y4
+	VMULPS     (BX)(CX*4), Y3, Y5
+	VCVTPS2DQ  Y5, Y5
+	VMULPS     (SI)(CX*4), Y3, Y6
+	VCVTPS2DQ  Y6, Y6
+	VMULPS     (DI)(CX*4), Y3, Y3
+	VCVTPS2DQ  Y3, Y3
+	VPACKSSDW  Y3, Y6, Y3
+	VPACKSSDW  Y5, Y4, Y4
+	VPACKSSWB  Y3, Y4, Y3
+	VPSHUFB    Y2, Y3, Y3
+	VPMADDUBSW Y3, Y1, Y4
+	VPADDW     (R10)(CX*4), Y4, Y4
+	VMOVUPS    Y4, (R10)(CX*4)
+	VXORPS     Y0, Y3, Y3
+	VMOVUPS    Y3, (R9)(CX*4)
+	ADDQ       $0x08, CX
+	SUBQ       $0x08, AX
+	JMP        one
+
+oneDone:
+	VZEROUPPER
+	RET
+
+DATA constant38<>+0(SB)/8, $0x0101010101010101
+DATA constant38<>+8(SB)/8, $0x0101010101010101
+DATA constant38<>+16(SB)/8, $0x0101010101010101
+DATA constant38<>+24(SB)/8, $0x0101010101010101
+GLOBL constant38<>(SB), RODATA|NOPTR, $32
+
+DATA constant39<>+0(SB)/8, $0x0d0905010c080400
+DATA constant39<>+8(SB)/8, $0x0f0b07030e0a0602
+DATA constant39<>+16(SB)/8, $0x0d0905010c080400
+DATA constant39<>+24(SB)/8, $0x0f0b07030e0a0602
+GLOBL constant39<>(SB), RODATA|NOPTR, $32
+
+// func pairSumsAVX2(words []float32) float32
+// Requires: AVX, AVX2, SSE
+TEXT ·pairSumsAVX2(SB), NOSPLIT, $0-28
+	VMOVUPS constant38<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	MOVQ    words_len+8(FP), AX
+	MOVQ    words_base+0(FP), DX
+	XORQ    CX, CX
+
+one:
+	CMPQ       AX, $0x08
+	JL         oneDone
+	VPMADDUBSW (DX)(CX*4), Y0, Y2
+	VPADDW     Y2, Y1, Y1
+	ADDQ       $0x08, CX
+	SUBQ       $0x08, AX
+	JMP        one
+
+oneDone:
+	VEXTRACTF128 $0x01, Y1, X0
+	VPADDW       X0, X1, X1
+	VPERMILPS    $0x4e, X1, X0
+	VPADDW       X0, X1, X1
+	VPERMILPS    $0xb1, X1, X0
+	VPADDW       X0, X1, X1
+	VZEROUPPER
+	MOVSS        X1, ret+24(FP)
 	RET
 
 // func transposeAVX2(dst *float32, dstStride int, src *float32, srcStride int, columns int)

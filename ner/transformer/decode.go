@@ -28,28 +28,31 @@ type candidate struct {
 	probability     float64
 }
 
+// spans returns every plausible span in order, also those that exclude each other.
 func (d *decoder) spans(windows []Window, scores []kernel.Matrix) []casebook.Span {
 	words := wordsOf(windows)
 	var spans []casebook.Span
 	for _, l := range d.layers {
-		for _, c := range apart(newLattice(&l, l.probabilities(windows, scores, len(words)), d.insideStarts).candidates(), len(words)) {
+		for _, c := range newLattice(&l, l.probabilities(windows, scores, len(words)), d.insideStarts).candidates() {
 			spans = append(spans, casebook.Span{
 				Label: l.labels[c.label], Start: int(words[c.from].Start), End: int(words[c.to-1].End), Confidence: min(c.probability, 1),
 			})
 		}
 	}
-	slices.SortFunc(spans, func(a, b casebook.Span) int {
-		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End), cmp.Compare(a.Label, b.Label))
-	})
+	slices.SortFunc(spans, inOrder)
 	return spans
+}
+
+func inOrder(a, b casebook.Span) int {
+	return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End), cmp.Compare(a.Label, b.Label))
 }
 
 // probabilities has a row for each word, with the layer's columns.
 func (l *layer) probabilities(windows []Window, scores []kernel.Matrix, words int) kernel.Matrix {
 	tags, outputs, at := new(kernel.Matrix).Resize(words, l.width()), make([]float32, l.to-l.from), 0
 	for w, window := range windows {
-		for _, word := range window.Words {
-			copy(outputs, scores[w].Row(int(word.Row))[l.from:])
+		for row := range window.Words {
+			copy(outputs, scores[w].Row(row)[l.from:])
 			kernel.Softmax(outputs, 1)
 			for i, p := range outputs {
 				tags.Row(at)[l.columns[i]] += max(p, leastTag)
@@ -140,19 +143,26 @@ func (t *lattice) candidates() (found []candidate) {
 	return found
 }
 
-// apart keeps the likelier of candidates that overlap.
-func apart(candidates []candidate, words int) []candidate {
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.probability, a.probability) })
-	taken := make([]bool, words)
-	var kept []candidate
-	for _, c := range candidates {
-		if slices.Contains(taken[c.from:c.to], true) {
-			continue
-		}
-		for i := c.from; i < c.to; i++ {
-			taken[i] = true
-		}
-		kept = append(kept, c)
+// apart keeps the likelier of spans that overlap in a layer.
+func (d *decoder) apart(spans []casebook.Span) (kept []casebook.Span) {
+	end := 0
+	for _, s := range spans {
+		end = max(end, s.End)
 	}
+	spans = slices.SortedStableFunc(slices.Values(spans), func(a, b casebook.Span) int { return cmp.Compare(b.Confidence, a.Confidence) })
+	taken := make([]bool, end)
+	for _, l := range d.layers {
+		clear(taken)
+		for _, s := range spans {
+			if !slices.Contains(l.labels, s.Label) || slices.Contains(taken[s.Start:s.End], true) {
+				continue
+			}
+			for i := s.Start; i < s.End; i++ {
+				taken[i] = true
+			}
+			kept = append(kept, s)
+		}
+	}
+	slices.SortFunc(kept, inOrder)
 	return kept
 }

@@ -120,23 +120,19 @@ func startingBias(layers []layer, examples []*example) []float32 {
 // crossEntropy is the loss of a batch: the mean over its words, summed over the layers.
 func crossEntropy(layers []layer, batch []sample) encoder.Loss {
 	return func(scores, gradients kernel.Matrix) {
-		words, start := 0, 0
+		row := 0
 		for _, s := range batch {
-			words += len(s.Words)
-		}
-		for _, s := range batch {
-			for w, word := range s.Words {
-				row := start + int(word.Row)
+			for w := range s.Words {
 				for i, l := range layers {
 					d, t := gradients.Row(row)[l.from:l.to], s.targets[i][w]
 					copy(d, scores.Row(row)[l.from:])
 					kernel.Softmax(d, 1)
 					d[t.column] -= t.probability
 					d[0] -= 1 - t.probability
-					kernel.Scale(d, d, 1/float32(words), 0)
+					kernel.Scale(d, d, 1/float32(scores.Rows), 0)
 				}
+				row++
 			}
-			start += len(s.IDs)
 		}
 	}
 }

@@ -16,13 +16,15 @@ const (
 	marginShare = 8
 )
 
-// Word is what gets a tag: a range of the note in bytes, and the place of its first piece in its window.
-type Word struct{ Start, End, Row int32 }
+// Word is what gets a tag: a range of the note in bytes, the place of its first piece in its window, and the number of its pieces.
+type Word struct{ Start, End, Row, Pieces int32 }
 
 // Window is a part of a note that the encoder reads at once. Windows may share pieces, but never words.
 type Window struct {
 	IDs   []int32
 	Words []Word
+	// Hints is nil, or has the encoder's number of a hint for each id.
+	Hints []uint8
 }
 
 // seam is how good a place is to end a window.
@@ -65,7 +67,11 @@ func Windows(model *encoder.Model, note string) []Window {
 			next++
 		}
 		if next < len(pieces) && pieces[next].Start < token.End { // a word of control characters has no piece
-			words, seams[next] = append(words, Word{token.Start, token.End, int32(next)}), seamBefore(note, token)
+			end := next + 1
+			for end < len(pieces) && pieces[end].End <= token.End {
+				end++
+			}
+			words, seams[next] = append(words, Word{token.Start, token.End, int32(next), int32(end - next)}), seamBefore(note, token)
 		}
 	}
 	seams[0], seams[len(pieces)] = atSentence, atSentence
@@ -86,7 +92,7 @@ func Windows(model *encoder.Model, note string) []Window {
 			words[n].Row += int32(before - start)
 		}
 		if n > 0 {
-			windows = append(windows, Window{model.Tokenizer.Sequence(pieces[start:min(to+margin(to), len(pieces))]), words[:n]})
+			windows = append(windows, Window{IDs: model.Tokenizer.Sequence(pieces[start:min(to+margin(to), len(pieces))]), Words: words[:n]})
 		}
 		words, from = words[n:], to
 	}
@@ -104,10 +110,19 @@ func windowEnd(seams []seam, from, size int) int {
 	return best
 }
 
-func sequences(windows []Window) [][]int32 {
-	all := make([][]int32, len(windows))
+// sequence asks for a row of results for each word.
+func (w *Window) sequence() encoder.Sequence {
+	wanted := make([]int32, len(w.Words))
+	for i, word := range w.Words {
+		wanted[i] = word.Row
+	}
+	return encoder.Sequence{IDs: w.IDs, Hints: w.Hints, Wanted: wanted}
+}
+
+func sequences(windows []Window) []encoder.Sequence {
+	all := make([]encoder.Sequence, len(windows))
 	for i, w := range windows {
-		all[i] = w.IDs
+		all[i] = w.sequence()
 	}
 	return all
 }

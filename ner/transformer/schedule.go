@@ -87,11 +87,11 @@ func (c *course) fineTune(ctx context.Context, trainer *encoder.Trainer) error {
 				return err
 			}
 			batch, epochs := batches[s.Batch], float64(s.Epoch)+(float64(s.Batch)+0.5)/float64(len(batches))
-			ids := make([][]int32, len(batch))
+			sequences := make([]encoder.Sequence, len(batch))
 			for i, sample := range batch {
-				ids[i] = sample.IDs
+				sequences[i] = sample.sequence()
 			}
-			if err := trainer.Step(ids, c.rate(epochs), crossEntropy(c.layers, batch)); err != nil {
+			if err := trainer.Step(sequences, c.rate(epochs), crossEntropy(c.layers, batch)); err != nil {
 				return err
 			}
 			c.Progress(int(ticks*(float64(s.Run)+epochs/float64(s.LastEpoch))), ticks*len(c.folds))
@@ -119,7 +119,7 @@ func (c *course) test(trainer *encoder.Trainer) error {
 		}
 		s.HeldOut[i] = c.spans(e.windows, scores)
 		counts.FN += len(e.gold)
-		for _, v := range e.verdicts(s.HeldOut[i]) {
+		for _, v := range e.verdicts(c.apart(s.HeldOut[i])) {
 			if v.probability >= 0.5 && v.right {
 				counts.TP, counts.FN = counts.TP+1, counts.FN-1
 			} else if v.probability >= 0.5 {
@@ -153,6 +153,11 @@ func (c *course) batches() (batches [][]sample) {
 		return s
 	}
 	samples = shuffled(append(samples, shuffled(auxiliary)[:min(len(auxiliary), len(samples))]...))
+	for i := range samples {
+		if samples[i].Hints != nil && random.Float64() < unhintedShare {
+			samples[i].Hints = nil
+		}
+	}
 	for len(samples) > 0 {
 		n := 1
 		for n < len(samples) && countTokens(samples[:n+1]) <= c.batchTokens {

@@ -17,6 +17,9 @@ import (
 
 // Tagger is safe for concurrent use.
 type Tagger struct {
+	// Hinter is that of the lesson. It is not stored, and without it the encoder reads the words alone.
+	Hinter Hinter
+
 	model *encoder.Model
 	header
 	decoder
@@ -28,6 +31,7 @@ type header struct {
 	Version     int         `json:"version"`
 	Imported    bool        `json:"imported"`
 	Calibration calibration `json:"calibration"`
+	Hints       hintNames   `json:"hints,omitempty"`
 }
 
 // version goes up whenever an earlier release would misread a new tagger, or cut its notes differently.
@@ -38,7 +42,7 @@ func newTagger(model *encoder.Model, h header) (*Tagger, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Tagger{model, h, decoder{layers, h.Imported}, sync.OnceValues(func() (*encoder.Runner, error) {
+	return &Tagger{nil, model, h, decoder{layers, h.Imported}, sync.OnceValues(func() (*encoder.Runner, error) {
 		precision, err := encoder.Precision(kernel.Bits8)
 		if err != nil {
 			return nil, err
@@ -49,7 +53,7 @@ func newTagger(model *encoder.Model, h header) (*Tagger, error) {
 
 // Import makes a tagger of a token classifier that was trained elsewhere.
 func Import(model *encoder.Model) (*Tagger, error) {
-	return newTagger(model, header{version, true, uncalibrated})
+	return newTagger(model, header{Version: version, Imported: true, Calibration: uncalibrated})
 }
 
 // Layers returns the labels, in groups within which spans never overlap.
@@ -72,11 +76,18 @@ func (t *Tagger) Propose(doc *casebook.Document) ([]casebook.Span, error) {
 		return nil, err
 	}
 	windows := Windows(t.model, doc.Text)
+	if t.Hinter != nil {
+		hints, err := t.Hinter(doc)
+		if err != nil {
+			return nil, err
+		}
+		t.Hints.mark(windows, hints)
+	}
 	scores, err := runner.Run(sequences(windows))
 	if err != nil {
 		return nil, err
 	}
-	return t.Calibration.apply(t.spans(windows, scores)), nil
+	return t.Calibration.apply(t.apart(t.spans(windows, scores))), nil
 }
 
 // MarshalBinary returns the tagger with its whole encoder, so that it needs no other file.

@@ -22,6 +22,8 @@ type Lesson struct {
 	Probability func(casebook.Span) float64
 	// AllFolds holds out every fold in turn. Otherwise only the first is, since each takes a fine-tuning.
 	AllFolds bool
+	// Hinter, if set, tells the encoder what else is known of the words. The tagger needs the same one.
+	Hinter   Hinter
 	Seed     uint64
 	Progress func(done, total int)
 }
@@ -57,6 +59,7 @@ type course struct {
 	examples    []*example
 	start       encoder.TrainerOptions
 	batchTokens int
+	hints       hintNames
 	// folds are held out in this order. The run that holds out the last goes on to become the tagger.
 	folds []int
 	state state
@@ -90,15 +93,17 @@ func Train(ctx context.Context, lesson Lesson, options Options) (*Trained, error
 	var verdicts []verdict
 	for i, e := range c.examples {
 		trained.Tested[i] = slices.ContainsFunc(c.folds, e.isTestOf)
+		trained.HeldOut[i] = c.apart(trained.HeldOut[i])
 		verdicts = append(verdicts, e.verdicts(trained.HeldOut[i])...)
 	}
 	fitted := fitCalibration(verdicts)
 	for _, spans := range trained.HeldOut {
 		fitted.apply(spans)
 	}
-	if trained.Tagger, err = newTagger(model, header{version, false, fitted}); err != nil {
+	if trained.Tagger, err = newTagger(model, header{Version: version, Calibration: fitted, Hints: c.hints}); err != nil {
 		return nil, err
 	}
+	trained.Tagger.Hinter = c.Hinter
 	return trained, c.removeCheckpoint()
 }
 
@@ -107,12 +112,15 @@ func (e *example) isTestOf(fold int) bool { return !e.Auxiliary && slices.Contai
 func newCourse(lesson Lesson, options Options) (*course, error) {
 	c := &course{Lesson: lesson, Options: options, examples: make([]*example, len(lesson.Examples)), saved: time.Now()}
 	kernel.Each(len(c.examples), func(i int) { c.examples[i] = newExample(lesson.Examples[i], &lesson, options.Encoder) })
+	if err := c.addHints(); err != nil {
+		return nil, err
+	}
 	names := tagNames(groupLabels(lesson.Labels, c.examples))
 	layers, err := layersOf(names)
 	if err != nil {
 		return nil, err
 	}
-	precision, err := encoder.Precision(kernel.Bits16)
+	precision, err := encoder.Precision(kernel.Bits8)
 	if err != nil {
 		return nil, err
 	}
@@ -126,12 +134,22 @@ func newCourse(lesson Lesson, options Options) (*course, error) {
 		return nil, errors.New("the training notes have no text that the encoder can read")
 	}
 	c.folds, c.layers = c.chooseFolds(lastFold), layers
-	c.start = encoder.TrainerOptions{Labels: names, Bias: startingBias(layers, c.examples), Precision: precision, Seed: lesson.Seed}
+	c.start = encoder.TrainerOptions{Labels: names, Bias: startingBias(layers, c.examples), Hints: c.hints.count(), Precision: precision, Seed: lesson.Seed}
 	c.batchTokens = defaultBatchTokens(tokens)
 	c.Epochs, c.Rate = cmp.Or(c.Epochs, defaultEpochs(tokens, c.batchTokens)), cmp.Or(c.Rate, defaultRate(c.Encoder.Config.Width))
 	c.state.HeldOut = make([][]casebook.Span, len(c.examples))
 	c.startRun(0)
 	return c, nil
+}
+
+func (c *course) addHints() error {
+	hints, errs := make([][]Hint, len(c.examples)), make([]error, len(c.examples))
+	kernel.Each(len(hints), func(i int) { hints[i], errs[i] = c.Hinter.of(c.examples[i].Doc) })
+	c.hints = namesOf(hints)
+	for i, e := range c.examples {
+		c.hints.mark(e.windows, hints[i])
+	}
+	return cmp.Or(errs...)
 }
 
 // chooseFolds ends with the first fold that has spans to find, since no other shows how good the tagger is.
@@ -173,7 +191,7 @@ func (c *course) run(ctx context.Context) (model *encoder.Model, kernelName stri
 }
 
 // typicalSequences is a sample of the training windows.
-func (c *course) typicalSequences() (all [][]int32) {
+func (c *course) typicalSequences() (all []encoder.Sequence) {
 	for _, e := range c.examples {
 		all = append(all, sequences(e.windows)...)
 	}

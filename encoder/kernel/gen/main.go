@@ -22,6 +22,7 @@ func main() {
 	dropout()
 	conversions()
 	laneSquares()
+	columns()
 	transpose()
 	Generate()
 }

@@ -61,6 +61,48 @@ func laneSquares() {
 	fold(VMAXPS, greatest)
 }
 
+// columns work down a matrix, four rows at a time.
+func columns() {
+	rows := []string{"a", "b", "c", "d"}
+	function("measureColumns", "(a, b, c, d, peaks, low, high []float32)")
+	mask := load(bits(magnitude))
+	sweep(1, append(rows, "peaks", "low", "high"), func(at at, _ int) {
+		peak := load(at("peaks"))
+		for pair, name := range []string{"low", "high"} {
+			squares := load(at(name))
+			for _, row := range rows[2*pair:][:2] {
+				v := apply(VANDPS, at(row), mask)
+				VMAXPS(v, peak, peak)
+				VFMADD231PS(v, v, squares)
+			}
+			VMOVUPS(squares, at(name))
+		}
+		VMOVUPS(peak, at("peaks"))
+	})
+	leave()
+
+	function("columnsToBytes", "(a, b, c, d, scales, dst, sums []float32, flip uint32)")
+	flip, ones := spread("flip"), load(bits(0x01010101))
+	byColumn := load(table([8]uint32{0x0c080400, 0x0d090501, 0x0e0a0602, 0x0f0b0703, 0x0c080400, 0x0d090501, 0x0e0a0602, 0x0f0b0703}))
+	sweep(1, append(rows, "scales", "dst", "sums"), func(at at, _ int) {
+		scales := load(at("scales"))
+		var v [4]reg.VecVirtual
+		for i, row := range rows {
+			v[i] = apply(VMULPS, at(row), scales)
+			VCVTPS2DQ(v[i], v[i])
+		}
+		words := apply(VPSHUFB, byColumn, apply(VPACKSSWB, apply(VPACKSSDW, v[3], v[2]), apply(VPACKSSDW, v[1], v[0])))
+		VMOVUPS(apply(VPADDW, at("sums"), apply(VPMADDUBSW, words, ones)), at("sums"))
+		VMOVUPS(apply(VXORPS, flip, words), at("dst"))
+	})
+	leave()
+
+	function("pairSums", "(words []float32) float32")
+	ones, total := load(bits(0x01010101)), zero()
+	sweep(1, []string{"words"}, func(at at, _ int) { VPADDW(apply(VPMADDUBSW, at("words"), ones), total, total) })
+	fold(VPADDW, total)
+}
+
 // transpose turns eight rows of a multiple of eight columns.
 func transpose() {
 	function("transpose", "(dst *float32, dstStride int, src *float32, srcStride, columns int)")

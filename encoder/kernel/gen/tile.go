@@ -18,8 +18,10 @@ type tile struct {
 	// header means that the panel gives the sums their starting values.
 	header bool
 	// narrow sums are 16 bits wide, and are moved to 32 bits after each block.
-	narrow   bool
-	multiply func(a, b, sum, spare reg.VecPhysical)
+	narrow bool
+	// fused multiplies and adds in one instruction. Without it, multiply and add take two.
+	fused         func(a, b, sum reg.VecPhysical)
+	multiply, add func(...Op)
 }
 
 const (
@@ -28,25 +30,19 @@ const (
 )
 
 var tiles = []tile{
-	{name: "Float32AVX2", multiply: fused},
-	{name: "Int16AVX2", integer: true, multiply: func(a, b, sum, spare reg.VecPhysical) {
-		VPMADDWD(b, a, spare)
-		VPADDD(spare, sum, sum)
-	}},
-	{name: "Int8AVX2", integer: true, header: true, narrow: true, multiply: func(a, b, sum, spare reg.VecPhysical) {
-		VPMADDUBSW(b, a, spare)
-		VPADDW(spare, sum, sum)
-	}},
-	{name: "Float32AVX512", wide: true, multiply: fused},
-	{name: "BFloat16AVX512", wide: true, multiply: vdpbf16ps},
-	{name: "Int16AVX512", wide: true, integer: true, multiply: func(a, b, sum, _ reg.VecPhysical) { VPDPWSSD(b, a, sum) }},
-	{name: "Int8AVX512", wide: true, integer: true, header: true, multiply: func(a, b, sum, _ reg.VecPhysical) { VPDPBUSD(b, a, sum) }},
+	{name: "Float32AVX2", fused: fma},
+	{name: "Int16AVX2", integer: true, multiply: VPMADDWD, add: VPADDD},
+	{name: "Int8AVX2", integer: true, header: true, narrow: true, multiply: VPMADDUBSW, add: VPADDW},
+	{name: "Float32AVX512", wide: true, fused: fma},
+	{name: "BFloat16AVX512", wide: true, fused: vdpbf16ps},
+	{name: "Int16AVX512", wide: true, integer: true, fused: func(a, b, sum reg.VecPhysical) { VPDPWSSD(b, a, sum) }},
+	{name: "Int8AVX512", wide: true, integer: true, header: true, fused: func(a, b, sum reg.VecPhysical) { VPDPBUSD(b, a, sum) }},
 }
 
-func fused(a, b, sum, _ reg.VecPhysical) { VFMADD231PS(b, a, sum) }
+func fma(a, b, sum reg.VecPhysical) { VFMADD231PS(b, a, sum) }
 
 // vdpbf16ps spells out EVEX.512.F3.0F38.W0 52 /r, which Go's assembler lacks.
-func vdpbf16ps(a, b, sum, _ reg.VecPhysical) {
+func vdpbf16ps(a, b, sum reg.VecPhysical) {
 	r, v, m := uint32(sum.PhysicalIndex()), uint32(a.PhysicalIndex()), uint32(b.PhysicalIndex())
 	p0 := (^r>>3&1)<<7 | (^m>>4&1)<<6 | (^m>>3&1)<<5 | (^r>>4&1)<<4 | 0b10
 	p1 := (^v&15)<<3 | 0b110
@@ -119,9 +115,16 @@ func (t tile) emit() {
 				word.Index, word.Scale = stride, uint8(row%3)
 			}
 			VBROADCASTSS(word, a)
-			for half := range b {
-				t.multiply(a, b[half], sum(row, half), spare)
+			if t.fused != nil {
+				t.fused(a, b[0], sum(row, 0))
+				t.fused(a, b[1], sum(row, 1))
+				continue
 			}
+			// Two products and then two sums spread over the pipes better than taking turns.
+			t.multiply(b[0], a, spare)
+			t.multiply(b[1], a, a)
+			t.add(spare, sum(row, 0), sum(row, 0))
+			t.add(a, sum(row, 1), sum(row, 1))
 		}
 	}
 	ADDQ(U32(2*unroll*bytes), panel)

@@ -157,19 +157,31 @@ func activations() {
 	})
 	fold(VADDPS, total)
 
-	function("gelu", "(x []float32)")
-	sweep(1, []string{"x"}, func(at at, _ int) {
+	function("gelu", "(dst, x []float32)")
+	sweep(1, []string{"dst", "x"}, func(at at, _ int) {
 		x := load(at("x"))
 		below, _ := normal(x)
-		VMOVUPS(apply(VMULPS, x, below), at("x"))
+		VMOVUPS(apply(VMULPS, x, below), at("dst"))
 	})
 	leave()
 
-	function("geluSlope", "(x, slope []float32)")
-	sweep(1, []string{"x", "slope"}, func(at at, _ int) {
+	// An odd polynomial, fitted to the normal distribution function, that reaches 0 and 1 at its bounds.
+	function("roughGELU", "(dst, x []float32)")
+	const bound = 3.75
+	sweep(4, []string{"dst", "x"}, func(at at, _ int) {
+		x := apply(VMAXPS, at("x"), load(number(-bound))) // in this order, NaN stays
+		within := apply(VMINPS, number(bound), x)
+		below := polynomial(apply(VMULPS, within, within), -4.66905682e-07, 2.60123227e-05, -0.000605268382, 0.00777240557, -0.0623843408, 0.396303926)
+		VFMADD213PS(number(0.5), within, below)
+		VMOVUPS(apply(VMULPS, x, below), at("dst"))
+	})
+	leave()
+
+	function("geluSlope", "(dst, x, slope []float32)")
+	sweep(1, []string{"dst", "x", "slope"}, func(at at, _ int) {
 		x := load(at("x"))
 		below, bell := normal(x)
-		VMOVUPS(apply(VMULPS, x, below), at("x"))
+		VMOVUPS(apply(VMULPS, x, below), at("dst"))
 		VFMADD231PS(apply(VMULPS, number(float32(1/math.Sqrt(2*math.Pi))), x), bell, below)
 		VMOVUPS(below, at("slope"))
 	})
