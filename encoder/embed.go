@@ -77,15 +77,15 @@ func (e *Embedder) Embed(texts []string) ([][]float32, error) {
 	})
 }
 
-// Match is the nearest of some names, and the cosine with it.
+// Match is one of some names, and the cosine with it.
 type Match struct {
 	Index    int
 	Likeness float32
 }
 
-// Nearest finds the nearest name for each text. The names go through the cache, and the texts do not.
-func (e *Embedder) Nearest(texts, names []string) ([]Match, error) {
-	matches := make([]Match, len(texts))
+// Nearest finds up to so many names for each text, the nearest first. The names go through the cache, and the texts do not.
+func (e *Embedder) Nearest(texts, names []string, most int) ([][]Match, error) {
+	matches := make([][]Match, len(texts))
 	if len(texts) == 0 || len(names) == 0 {
 		return matches, nil
 	}
@@ -106,9 +106,21 @@ func (e *Embedder) Nearest(texts, names []string) ([]Match, error) {
 		}
 		products.ProductPacked(cosines.Resize(len(vectors), len(names)), kernel.Dense(slices.Concat(vectors...), len(vectors), width).ByRow(), &packed)
 		for i := range vectors {
-			best := slices.Max(cosines.Row(i))
-			matches[from+i] = Match{slices.Index(cosines.Row(i), best), best}
+			matches[from+i] = greatest(cosines.Row(i), most)
 		}
 	}
 	return matches, nil
+}
+
+func greatest(cosines []float32, most int) (best []Match) {
+	for i, cosine := range cosines {
+		at := len(best)
+		for at > 0 && best[at-1].Likeness < cosine {
+			at--
+		}
+		if at < most {
+			best = slices.Insert(best[:min(len(best), most-1)], at, Match{i, cosine})
+		}
+	}
+	return best
 }

@@ -245,7 +245,7 @@ func TestCachedVectorsAreReusedUnlessDamaged(t *testing.T) {
 		t.Fatal("cannot write")
 	}
 	check()
-	if match := must(e.Nearest([]string{"cough"}, texts))[0]; match.Index != 1 || match.Likeness < 0.999 {
-		t.Errorf("nearest is %v", match)
+	if m := must(e.Nearest([]string{"fever"}, texts[1:], 2))[0]; len(m) != 2 || m[0].Index != 1 || m[0].Likeness < 0.999 || m[1].Likeness >= m[0].Likeness {
+		t.Errorf("nearest are %v", m)
 	}
 }

@@ -16,10 +16,10 @@ func Example() {
 		log.Fatal(err)
 	}
 	names := []string{"chest pain", "fever"}
-	matches, err := embedder.Nearest([]string{"fever"}, names)
+	matches, err := embedder.Nearest([]string{"fever"}, names, 1)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(names[matches[0].Index])
+	fmt.Println(names[matches[0][0].Index])
 	// Output: fever
 }

@@ -36,8 +36,9 @@ func (s *search) findSimilar(e *encoder.Embedder) error {
 			texts = append(texts, phrase)
 		}
 	}
-	matches, err := e.Nearest(texts, labels)
-	for i, match := range matches {
+	matches, err := e.Nearest(texts, labels, 1)
+	for i, nearest := range matches {
+		match := nearest[0]
 		q := open[match.Index]
 		for _, r := range places[texts[i]] {
 			if match.Likeness >= leastLikeness && s.mayMean(r, q) {

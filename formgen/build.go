@@ -28,7 +28,7 @@ type Options struct {
 	Model *Model
 	// Encoder, if set, relates unknown terms to concepts, so that notes compare.
 	Encoder *Encoder
-	// Embedder is the Encoder, or else [ConceptEmbedder], if it is nil.
+	// Embedder is [ConceptEmbedder] if it is nil.
 	Embedder Embedder
 	// Weights are the paper's if they are zero.
 	Weights Weights
@@ -100,25 +100,16 @@ func Build(docs iter.Seq2[*casebook.Document, error], options Options) (*Dataset
 		return nil, err
 	}
 
-	if d.names.english, err = options.Encoder.relate(d.Notes, r.terms, d.names.english); err != nil {
-		return nil, err
-	}
-
 	d.Weights = cmp.Or(options.Weights, plainWeights)
 	if options.Weights == (Weights{}) && total.bodyParts > 0 {
 		d.Weights = bodyPartWeights
 	}
-	embedder := options.Embedder
-	if embedder == nil && options.Encoder != nil {
-		embedder = options.Encoder
-	} else if embedder == nil {
-		embedder = ConceptEmbedder{}
-	}
-	points, err := newSpace(d.Notes, d.names, d.Weights, embedder)
-	if err != nil {
+	if err := d.groupNotes(options); err != nil {
 		return nil, err
 	}
-	d.grouping = group(points, options)
+	if err := options.Encoder.regroup(d, r.terms, options); err != nil {
+		return nil, err
+	}
 	d.Thresholds = d.grouping.Thresholds
 	d.drawSplit(options.Split, options.Seed)
 
@@ -132,6 +123,14 @@ func Build(docs iter.Seq2[*casebook.Document, error], options Options) (*Dataset
 		d.warn("the notes gave %d groups, the nearest to the %d asked for", len(d.Groups), options.Groups)
 	}
 	return d, nil
+}
+
+func (d *Dataset) groupNotes(options Options) error {
+	points, err := newSpace(d.Notes, d.names, d.Weights, cmp.Or(options.Embedder, Embedder(ConceptEmbedder{})))
+	if err == nil {
+		d.grouping = group(points, options)
+	}
+	return err
 }
 
 func (d *Dataset) remark(format string, args ...any) {

@@ -1,70 +1,94 @@
 package formgen
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"casebook/encoder"
-	"casebook/encoder/kernel"
 	"casebook/vocab"
 )
 
-// Encoder adds a sentence encoder's sense of likeness to what the vocabulary knows.
-type Encoder struct{ *encoder.Embedder }
-
-// encoderShare is the encoder's part in the similarity of two diagnoses. A general model knows less medicine than the vocabulary.
-const encoderShare = 0.2
-
-// Embed implements [Embedder].
-func (e *Encoder) Embed(diagnoses [][]Phrase) ([]Vector, error) {
-	vectors, err := ConceptEmbedder{}.Embed(diagnoses)
-	if err != nil {
-		return nil, err
+// Encoder lets a sentence encoder speak where the vocabulary is silent. A general
+// model knows less medicine than the vocabulary, so it has no say in what that knows.
+type Encoder struct {
+	// Embedder is an [encoder.Embedder].
+	Embedder interface {
+		Embed(texts []string) ([][]float32, error)
+		Nearest(texts, names []string, most int) ([][]encoder.Match, error)
 	}
-	var texts []string
-	for _, phrase := range slices.Concat(diagnoses...) {
-		texts = append(texts, phrase.widened())
-	}
-	dense, err := e.Embedder.Embed(texts)
-	if err != nil || len(dense) == 0 {
-		return vectors, err
-	}
-	// All diagnoses share a direction, that of medicine, which would make every pair alike.
-	common := make([]float32, len(dense[0]))
-	for _, v := range dense {
-		kernel.Combine(common, common, v, 1, 1/float32(len(dense)+1), 0)
-	}
-	for i, note := range diagnoses {
-		meaning, sum := make(Vector, len(common)), sparse{}
-		for _, v := range dense[:len(note)] {
-			for d := range v {
-				meaning[d] = Component{int32(-1 - d), meaning[d].Value + v[d] - common[d]}
-			}
-		}
-		slices.Reverse(meaning)
-		sum.add(vectors[i], math.Sqrt(1-encoderShare))
-		sum.add(meaning, math.Sqrt(encoderShare))
-		vectors[i], dense = sum.unit(), dense[len(note):]
-	}
-	return vectors, nil
 }
 
-// relate finds, for the diagnoses and conditions in which the vocabulary knows no word, the concept
-// whose English name means nearly the same. That serves only to compare notes, and across languages.
-func (e *Encoder) relate(notes []*Note, known *terms, english map[*term]*term) (map[*term]*term, error) {
-	const alike = 0.85
+// An encoder takes a word that it does not know for one that is spelt alike, "litiasis" for "filariasis". The
+// names that it finds nearly as close then have nothing in common, so a term is given only what they all share.
+const (
+	leastLikeness = 0.85
+	nearlyAsClose = 0.1
+	mostRivals    = 9
+)
+
+// regroup groups the notes again with the terms that the encoder can relate. A small change of
+// similarity can move whole groups either way, so the new ones stay only if their forms are no worse.
+func (e *Encoder) regroup(d *Dataset, known *terms, options Options) error {
 	if e == nil {
-		return english, nil
+		return nil
 	}
+	plain, english := d.grouping, d.names.english
+	related, err := e.relate(d.Notes, known, english)
+	if err != nil {
+		return fmt.Errorf("relate the terms: %w", err)
+	}
+	if len(related) == 0 {
+		d.remark("The encoder could relate no unknown term to the vocabulary, so the groups are those without it.")
+		return nil
+	}
+	placed, filled := d.worth(options)
+	d.names.english = map[*term]*term{}
+	maps.Copy(d.names.english, english)
+	maps.Copy(d.names.english, related)
+	if err := d.groupNotes(options); err != nil {
+		return err
+	}
+	outcome := "and the groups use that"
+	if nowPlaced, nowFilled := d.worth(options); nowPlaced < placed || nowFilled < filled {
+		d.grouping, d.names.english = plain, english
+		outcome = "but the groups are those without it, which place more notes or fill more cells"
+	}
+	d.remark("The encoder related %d of the unknown terms to the vocabulary, %s.", len(related), outcome)
+	return nil
+}
+
+// worth returns how many notes the present groups would give a form, and what share of the cells those would fill.
+func (d *Dataset) worth(options Options) (placed int, filled float64) {
+	d.drawSplit(options.Split, options.Seed)
+	var total Cells
+	for _, members := range d.grouping.groups.Members() {
+		g := &Group{names: d.names}
+		for _, i := range members {
+			g.Notes = append(g.Notes, d.Notes[i])
+		}
+		if g.chooseItems(cmp.Or(options.MaxItems, DefaultMaxItems)); len(g.Fills) > 0 {
+			placed += len(members)
+		}
+		for _, notes := range g.Fills {
+			total = Cells{total.Cells + len(members), total.Filled + notes}
+		}
+	}
+	return placed, total.Share()
+}
+
+// relate places the diagnoses and conditions in which the vocabulary knows no word, even in translation,
+// under its concepts. That works in any language, and serves only to compare notes.
+func (e *Encoder) relate(notes []*Note, known *terms, english map[*term]*term) (map[*term]*term, error) {
 	var unknown []*term
 	var texts, names []string
-	related := map[*term]*term{}
+	asked := map[*term]bool{}
 	for _, note := range notes {
 		for _, f := range note.facts {
-			if t := f.term; (f.kind == diagnosisFact || f.kind == conditionFact && f.affirmed()) && t.head == nil && !isAbbreviation(t.text) && related[t] == nil {
-				unknown, texts, related[t] = append(unknown, t), append(texts, t.text), t
+			t := cmp.Or(english[f.term], f.term)
+			if (f.kind == diagnosisFact || f.kind == conditionFact && f.affirmed()) && t.head == nil && !isAbbreviation(t.text) && !asked[f.term] {
+				unknown, texts, asked[f.term] = append(unknown, f.term), append(texts, t.text), true
 			}
 		}
 	}
@@ -72,15 +96,38 @@ func (e *Encoder) relate(notes []*Note, known *terms, english map[*term]*term) (
 	for _, c := range concepts {
 		names = append(names, c.Name)
 	}
-	nearest, err := e.Nearest(texts, names)
+	nearest, err := e.Embedder.Nearest(texts, names, mostRivals)
 	if err != nil {
-		return nil, fmt.Errorf("relate the terms: %w", err)
+		return nil, err
 	}
-	for i, match := range nearest {
-		if match.Likeness >= alike {
-			related[unknown[i]] = known.named(concepts[match.Index], "en")
+	related := map[*term]*term{}
+	for i, matches := range nearest {
+		if shared := commonGround(matches, concepts); len(shared) > 0 {
+			placed := *cmp.Or(english[unknown[i]], unknown[i])
+			placed.head, placed.parts = shared[0], slices.Concat(placed.parts, shared)
+			related[unknown[i]] = &placed
 		}
 	}
-	maps.Copy(related, english)
 	return related, nil
+}
+
+// commonGround returns the narrowest kinds and sites that the concepts nearest to a term all have.
+func commonGround(matches []encoder.Match, concepts []*vocab.Concept) (narrowest []*vocab.Concept) {
+	if len(matches) == 0 || matches[0].Likeness < leastLikeness {
+		return nil
+	}
+	shared := lineage(concepts[matches[0].Index])
+	for _, rival := range matches[1:] {
+		if rival.Likeness >= matches[0].Likeness-nearlyAsClose {
+			its := lineage(concepts[rival.Index])
+			shared = slices.DeleteFunc(shared, func(c *vocab.Concept) bool { return !slices.Contains(its, c) })
+		}
+	}
+	for _, c := range shared {
+		implies := func(other *vocab.Concept) bool { return other != c && slices.Contains(lineage(other), c) }
+		if !slices.ContainsFunc(shared, implies) && !slices.Contains(narrowest, c) {
+			narrowest = append(narrowest, c)
+		}
+	}
+	return narrowest
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,9 +12,8 @@ import (
 	"casebook/internal/shareddata"
 )
 
-func TestRealEncoderEndToEnd(t *testing.T) {
-	name, folder := shareddata.Encoder(t), t.TempDir()
-	run := func(stdin string, args ...string) string {
+func succeeding(t *testing.T) func(stdin string, args ...string) string {
+	return func(stdin string, args ...string) string {
 		t.Helper()
 		var stdout, stderr bytes.Buffer
 		if Run(args, strings.NewReader(stdin), &stdout, &stderr) != 0 {
@@ -21,6 +21,25 @@ func TestRealEncoderEndToEnd(t *testing.T) {
 		}
 		return stdout.String()
 	}
+}
+
+func TestRealEncoderProposesMerges(t *testing.T) {
+	name, form, run := shareddata.Encoder(t), filepath.Join(t.TempDir(), "form.json"), succeeding(t)
+	var items []string
+	for _, label := range []string{"bicycle riding", "riding bicycles", "guinea pigs", "hypotension", "hypertension", "blip type 1", "blip type 2"} {
+		items = append(items, fmt.Sprintf(`{"id": "history_%s", "label": %q, "type": "yesno"}`, strings.ReplaceAll(label, " ", "_"), label))
+	}
+	if err := os.WriteFile(form, []byte(`{"id": "f", "lang": "en", "items": [`+strings.Join(items, ",")+`]}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	without, with := run("", "form", "revise", form), run("", "form", "revise", form, "--encoder", name)
+	if strings.Contains(without, "bicycle") || strings.Count(with, "the encoder finds") != 1 || !strings.Contains(with, "history_bicycle_riding") {
+		t.Errorf("without an encoder: %swith one: %s", without, with)
+	}
+}
+
+func TestRealEncoderEndToEnd(t *testing.T) {
+	name, folder, run := shareddata.Encoder(t), t.TempDir(), succeeding(t)
 	model, test := filepath.Join(folder, "model"), "../../ner/testdata/invented-test.jsonl"
 	run("", "ner", "train", "../../ner/testdata/invented-train.jsonl", "--encoder", name, "--epochs", "6", "-o", model)
 	scores := run(run("", "ner", "tag", model, test), "ner", "eval", test, "-")

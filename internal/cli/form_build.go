@@ -52,7 +52,7 @@ gold.jsonl. DIR/report.html shows the groups and the forms.`,
 	flags.Float64Var(&b.Split.TestShare, "test-share", 0.5, "part of each group drawn as test notes, if no split is given")
 	choiceFlag(cmd, &b.rows, "rows", "what a row of train.jsonl and test.jsonl is", "notes", "cells")
 	models := a.formModelFlags(cmd)
-	embedder := a.embedderFlag(cmd, "it helps to compare diagnoses, and relates unknown terms to known ones")
+	embedder := a.embedderFlag(cmd, "it relates unknown terms to known ones, so that their notes compare")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if err := b.prepare(in.Encoding); err != nil {
 			return err
