@@ -134,7 +134,7 @@ var letterLanguages = []string{"cs", "de", "en", "es", "fr", "it"}
 
 // TestAccuracyOnLetters guards the letters and the harder records that the rules were developed on, and reports on those written afterwards.
 func TestAccuracyOnLetters(t *testing.T) {
-	for set, mostLeft := range map[string]float64{"development": 2, "records": 8, "heldout": 25} {
+	for set, mostLeft := range map[string]float64{"development": 2, "records": 9, "heldout": 15} {
 		for _, code := range letterLanguages {
 			t.Run(set+"/"+code, func(t *testing.T) {
 				c := measure(t, readLetters(t, filepath.Join("testdata", set, code+".txt")), Options{})

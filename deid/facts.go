@@ -13,7 +13,7 @@ import (
 type facts struct {
 	is, starts, ends trait
 	phrases          int32
-	rules            uint32 // a bit for each rule that it is a cue of
+	rules            uint64 // a bit for each rule that it is a cue of
 	shape            shape
 }
 

@@ -15,6 +15,7 @@ func (n *note) besideName(i int) {
 	end := n.wordEnd(i)
 	before, after := n.linkStart(i), n.linkEnd(end)
 	fits := n.has(i, suspect) || !n.grammar(i) && n.is(i, person) && (!n.has(i, upper) || !n.has(i, term)) || !n.common(i) && !n.familiar(i) && !n.lex.capitalNouns && !n.has(i, upper|opening)
+	fits = fits || n.has(i, upper) && len(n.fold(i)) > 4 && !n.common(i) && !n.familiar(i) && n.has(after, nameStart) && n.odds(i, true) > leastOdds[announced]
 	// Between particles, an ordinary word with a capital is a name too: "de la Fuente y Rojo".
 	loose := !n.has(i, upper|term) && !n.grammar(i) && !n.lex.capitalNouns && !n.is(i, ordinary)
 	switch {
@@ -27,6 +28,9 @@ func (n *note) besideName(i int) {
 	case n.joins(i-1) && n.has(i-2, nameEnd) && n.sameLine(i) && !n.has(i, upper|term) && !n.is(i, eponym) && !n.eponymous(i, end) && !n.dosed(end) &&
 		(n.is(i, given) && !n.grammar(i) || !n.common(i) && !n.familiar(i) && n.odds(i, true) > leastOdds[announced]):
 		n.add(i, n.nameEnd(i, guessed), kindName)
+	case n.has(i-1, nameEnd) && n.adjoins(i) && n.has(i, upper) && n.symbol(end, ",") && n.has(end+1, nameStart) && len(n.fold(i)) > 3 && !n.has(i, term),
+		n.symbol(i-1, ",") && n.has(i-2, nameEnd) && n.sameLine(i) && n.strange(i) && !n.has(i, upper) && n.symbol(end, ",") && n.digits(end+1) && n.has(end+1, taken):
+		n.add(i, end, kindName) // either half of "SURNAME, Name, date of birth"
 	case n.has(after, placeStart) && n.adjoins(after) && n.glued(end) && n.symbol(end, "-"):
 		n.add(i, after, kindPlace)
 	}

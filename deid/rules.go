@@ -74,6 +74,7 @@ var rules = [...]rule{
 	{try: (*note).nickname, symbols: true},
 	{try: (*note).besideName, capitals: true},
 	{try: (*note).betweenNames, cues: particle},
+	{try: (*note).betweenCommas, symbols: true},
 	{try: (*note).withinAddress, capitals: true},
 	{try: (*note).afterPlace, capitals: true, numbers: true}, // again, for the places since
 	{try: (*note).initials, symbols: true},
@@ -81,10 +82,10 @@ var rules = [...]rule{
 }
 
 // There are no more rules than bits to hold them.
-const _ = uint32(1<<len(rules) - 1)
+const _ = uint64(1<<len(rules) - 1)
 
 // rulesWhere returns a bit for each rule that passes a test.
-func rulesWhere(test func(rule) bool) (bits uint32) {
+func rulesWhere(test func(rule) bool) (bits uint64) {
 	for bit, r := range rules {
 		if test(r) {
 			bits |= 1 << bit
@@ -103,11 +104,11 @@ var (
 func (n *note) applyRules() {
 	type candidate struct {
 		at    int32
-		rules uint32
+		rules uint64
 	}
-	candidates, due := make([]candidate, 0, len(n.facts)/2), uint32(0)
+	candidates, due := make([]candidate, 0, len(n.facts)/2), uint64(0)
 	for i, f := range n.facts {
-		bits := uint32(0)
+		bits := uint64(0)
 		switch {
 		case n.digits(i):
 			bits = atNumbers

@@ -36,6 +36,7 @@ var ruleCases = map[string][]string{
 		"PID|1||«00481122»||«VANTERPOOL^ODESSA^M»||«19490217»|F\nFound at «44.9778, -93.2650» on her «100th» birthday. See «delacroix»_«marcel».pdf",
 		"Discussed with «April» and «李明». Coronary angiography by «Dhillon»: stent. Seen Thurs «3/14», born on «1 4 62». Instagram: «wren.sl_02»\n1. «Young, Mark» 45M",
 		"Next visit on the «24th». The 5th rib hurts. Moved to «Flat 2», «12 Elm Street».\nRequester: «Vaccarezza»/«Traverso»",
+		"Mrs «Throssell», «08/01/1932», «2 Saltings Walk», «Tollesbury». On «5 May 2021», Stage 2, Gleason 7.",
 		"Yours sincerely\n«Gwilym ap Rhys»\nSecretary: «Pam»",
 		"She has MS. She had MR Angiography for E. coli sepsis in 2021, and takes vitamin D. Hepatitis B. Next visit soon.",
 	},

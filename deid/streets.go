@@ -118,6 +118,23 @@ func (n *note) flat(i int) {
 	}
 }
 
+// betweenCommas finds an unknown street by its place in a line of particulars: after an identifier, with a house number, and before a town.
+func (n *note) betweenCommas(i int) {
+	if !n.symbol(i, ",") || !n.has(i-1, taken) {
+		return
+	}
+	end, named, missed := i+1, false, false
+	for ; end < i+9 && n.sameLine(end) && !n.symbol(end, ","); end++ {
+		if n.has(end, measured|drug|upper) || n.is(end, ageAfter|idCue|phoneCue|bed|month|generic) && !n.grammar(end) || n.symbol(end, ":;(/") || n.digits(end) && len(n.fold(end)) > 3 {
+			return
+		}
+		named, missed = named || n.capitalised(end) && !n.has(end, term), missed || n.digits(end) && n.free(end)
+	}
+	if named && missed && n.digits(i+1) != n.digits(end-1) && n.symbol(end, ",") && n.capitalised(end+1) && (n.has(end+1, taken) || n.strange(end+1)) {
+		n.add(i+1, end, kindAddress)
+	}
+}
+
 // phraseStart goes back over the first words of a street such as "Hinter der Mühle" or "Na Výsluní".
 func (n *note) phraseStart(i int) int {
 	start := i
