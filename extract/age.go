@@ -29,7 +29,7 @@ func (a *Analysis) linkAge(v *value, s Range) {
 		a.extend(v, after.end)
 	case before.find(func(m meaning) bool { return m.concept == age }) != nil && a.marks[v.From].flags&flagPast == 0 && !a.isPastAge(v, s):
 	case v.unit.From < v.number.From && v.UnitName == "yr":
-	case (v.UnitName == "yr" || v.UnitName == "mo" && a.Words[v.From-min(1, v.From)].is&cueOf != 0) && a.namesPersonBefore(s.From, lead):
+	case (v.UnitName == "yr" || v.UnitName == "mo" && a.Words[v.From-min(1, v.From)].is&cueOf != 0) && a.symbolAt(v.number.To) != '-' && a.namesPersonBefore(s.From, lead):
 	default:
 		return
 	}

@@ -175,6 +175,9 @@ func (a *Analysis) scopeOfPerson(at, s Range) Range {
 		}).Join(at)
 	}
 	end := at.To
+	if end < s.To && a.Words[end].is&cueOf != 0 {
+		end = a.skip(end, s.To, cueOf|cueArticle|cuePatient) // "the father of the patient"
+	}
 	for end < s.To && a.Words[end].symbol != ';' && !a.returnsToPatient(end, s.To) {
 		end++
 	}

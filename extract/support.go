@@ -74,7 +74,11 @@ func (a *Analysis) readsAsFinding(n int, c *vocab.Concept, s Range) bool {
 		return len(a.termsOver(name)) == 1 || slices.ContainsFunc(a.termsOver(name), func(t term) bool { return isNear(t.first(vocab.Site), c) })
 	}
 	lead := a.skipBack(s.From, a.skipBack(s.From, name.From, cueArticle), cueNegateBefore)
-	if lead == s.From || a.Words[lead-1].is&cueReport == 0 && a.symbolAt(lead-1) != ':' || n == 0 || a.terms[n-1].From < s.From {
+	if n == 0 || a.terms[n-1].From < s.From {
+		return false
+	}
+	adjacent := a.terms[n-1].To == t.From && a.Words[t.From].capitals > 1 && len(c.Sites) > 0 // "all'ECG FA"
+	if !adjacent && (lead == s.From || a.Words[lead-1].is&cueReport == 0 && a.symbolAt(lead-1) != ':') {
 		return false
 	}
 	test := a.terms[n-1].first(vocab.Test)
