@@ -72,6 +72,37 @@ func TestLearnsOverlappingAndDoubtfulSpans(t *testing.T) {
 	}
 }
 
+// Every word is the same, so only the hints can tell which ones are diseases.
+func TestLearnsFromHints(t *testing.T) {
+	lesson, random := invented(0), rand.New(rand.NewPCG(5, 6))
+	lesson.Labels = []string{"Disease"}
+	lesson.Hinter = func(doc *casebook.Document) (hints []Hint, _ error) {
+		for _, s := range doc.Spans {
+			hints = append(hints, Hint{s.Start, s.End, "known"})
+		}
+		return hints, nil
+	}
+	for i := range 31 {
+		doc := &casebook.Document{Text: strings.Repeat("cough ", 10)}
+		for at := 0; at < len(doc.Text); at += 6 * (2 + random.IntN(3)) {
+			doc.Spans = append(doc.Spans, casebook.Span{Label: "Disease", Start: at, End: at + 5, Confidence: 1})
+		}
+		lesson.Examples = append(lesson.Examples, Example{Doc: doc, Folds: []int{i % 3}})
+	}
+	unseen := lesson.Examples[0].Doc
+	lesson.Examples = lesson.Examples[1:]
+	tagger := must(Unmarshal(must(must(Train(t.Context(), lesson, Options{Encoder: tiny(t, "bert"), Epochs: 12, Rate: 0.005})).Tagger.MarshalBinary())))
+	tagger.Hinter = lesson.Hinter
+	found := slices.DeleteFunc(must(tagger.Propose(unseen)), func(s casebook.Span) bool { return s.Confidence < 0.5 })
+	if !slices.EqualFunc(found, unseen.Spans, func(a, b casebook.Span) bool { return exactly(a) == exactly(b) }) {
+		t.Errorf("found %v, want %v", found, unseen.Spans)
+	}
+	folder := t.TempDir()
+	if err := must(tagger.Classifier(0)).Export(folder); err != nil || bytes.Contains(must(os.ReadFile(filepath.Join(folder, "model.safetensors"))), []byte("hints")) {
+		t.Errorf("an export must hold only what transformers knows: %v", err)
+	}
+}
+
 func TestAnInterruptedTrainingGoesOnToTheSameModel(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	lesson, options := invented(12), Options{Encoder: tiny(t, "xlm-roberta"), Epochs: 4, Rate: 0.01, Checkpoint: filepath.Join(t.TempDir(), "checkpoint")}
