@@ -13,7 +13,7 @@ import (
 // shipped is the manual, and the data files that it tells users to read or copy.
 var shipped = []string{
 	"README.md", "CHANGELOG.md", "LICENSE", "docs", "examples",
-	"lang/packs", "vocab/lexicon", "vocab/sources.tsv", "formgen/profiles", "format/columns.tsv", "format/xmi/types.tsv",
+	"lang/packs", "vocab/lexicon", "vocab/sources.tsv", "formgen/profiles", "format/*.tsv",
 }
 
 // completions has each shell with the name under which it looks for a script.
