@@ -9,6 +9,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"casebook/internal/flat"
 )
 
 // stored is a tagger as a model file holds it. Fields may be added, but never renamed or given another meaning.
@@ -25,6 +27,9 @@ type stored struct {
 	Classes  table[uint64, wordClasses]
 	Hints    table[uint64, uint8]
 	Reader   storedReader
+	// Trailing, if not zero, is the size of the reader's vocabulary, which then follows
+	// as plain text. It can be hundreds of megabytes, which gob would copy several times.
+	Trailing int
 }
 
 // table is a map in the order of its keys, so that the same model is always the same file.
@@ -74,8 +79,9 @@ func (t *Tagger) MarshalBinary() ([]byte, error) {
 		s.Slots, s.Weights = append(s.Slots, slot), append(s.Weights, b.weights[:]...)
 	}
 	var buffer bytes.Buffer
+	s.Reader.Vocabulary, s.Trailing = "", len(reader.Vocabulary)
 	err = gob.NewEncoder(&buffer).Encode(s)
-	return buffer.Bytes(), err
+	return append(buffer.Bytes(), reader.Vocabulary...), err
 }
 
 var errInconsistent = errors.New("its weights do not fit together")
@@ -83,8 +89,14 @@ var errInconsistent = errors.New("its weights do not fit together")
 // Unmarshal makes a tagger from what [Tagger.MarshalBinary] returned.
 func Unmarshal(data []byte) (*Tagger, error) {
 	var s stored
-	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&s); err != nil {
+	rest := bytes.NewReader(data)
+	if err := gob.NewDecoder(rest).Decode(&s); err != nil {
 		return nil, fmt.Errorf("read weights: %w", err)
+	}
+	if s.Trailing != rest.Len() {
+		return nil, errInconsistent
+	} else if s.Trailing > 0 {
+		s.Reader.Vocabulary = flat.View(data[len(data)-s.Trailing:]) // restore keeps no part of it
 	}
 	net, err := s.network()
 	if err != nil {
