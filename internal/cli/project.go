@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +37,7 @@ func (l projectLocation) with(ctx context.Context, create bool, use func(*projec
 	if err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(make([]byte, gcSlack))
 	return errors.Join(use(store), store.Close())
 }
 

@@ -153,8 +153,7 @@ func (q *Queue) preannotate(ctx context.Context, s *step) error {
 		}
 		doc.Spans = slices.DeleteFunc(doc.Spans, func(span casebook.Span) bool { return !slices.Contains(labels, span.Label) })
 		doc.Relations = slices.DeleteFunc(doc.Relations, func(r casebook.Relation) bool { return !slices.Contains(settings.Schema.Relations, r.Label) })
-		marks := project.SuggestionsOf(doc)
-		s.write(func(tx *project.Tx) error { return tx.Suggest(t.Number, marks) })
+		s.write(project.Suggesting(t.Number, project.SuggestionsOf(doc)))
 	}
 	return nil
 }

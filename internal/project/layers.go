@@ -96,8 +96,17 @@ func (tx *Tx) handOut(layer Layer) error {
 }
 
 // Suggest replaces a note's suggestions, for those who have not opened it yet.
-func (tx *Tx) Suggest(note int64, marks Marks) error {
-	return tx.exec(`INSERT INTO suggestions (note, marks) VALUES ($1, $2) ON CONFLICT (note) DO UPDATE SET marks = $2`, note, asJSON{marks})
+func (tx *Tx) Suggest(note int64, marks Marks) error { return Suggesting(note, marks)(tx) }
+
+// Suggesting is [Tx.Suggest] with the marks encoded beforehand, since SQLite's transactions take turns on one core.
+func Suggesting(note int64, marks Marks) func(*Tx) error {
+	encoded, err := encode(marks)
+	return func(tx *Tx) error {
+		if err != nil {
+			return err
+		}
+		return tx.exec(`INSERT INTO suggestions (note, marks) VALUES ($1, $2) ON CONFLICT (note) DO UPDATE SET marks = $2`, note, encoded)
+	}
 }
 
 func (q session) base(layer int64) (Marks, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"casebook"
+	"casebook/internal/parallel"
 )
 
 // Packed is a value as compressed JSON. Jobs pack their results before the transaction that stores them, which has only one core on SQLite.
@@ -53,27 +54,25 @@ func (q session) outputs(set Set, yield func(Text, error) bool) error {
 		Text
 		body []byte
 	}
-	for made, err := range paged(func(last output) ([]output, error) {
+	rows := paged(func(last output) ([]output, error) {
 		return all(q, func(o *output) []any { return append(textFields(&o.Text), &o.body) },
 			`SELECT `+textColumns+`, made.body FROM notes JOIN texts ON texts.note = number LEFT JOIN `+source+` ON made.note = number
 			WHERE `+string(Uploaded)+` AND number > $1 ORDER BY number LIMIT 200`, last.Number)
-	}) {
-		if err != nil {
-			return err
-		}
+	})
+	for t, err := range parallel.Map(rows, func(made output) (Text, error) {
 		made.Doc.ID, made.Doc.Lang = made.ID, made.Lang
 		switch {
 		case made.body == nil:
-			made.Doc, err = nil, &casebook.NoteError{ID: made.ID, Err: errNoOutput}
+			return Text{Note: made.Note}, &casebook.NoteError{ID: made.ID, Err: errNoOutput}
 		case set == SuggestedSet:
 			var marks Marks
-			err = json.Unmarshal(made.body, &marks)
-			made.Doc = marks.on(made.Doc)
-		default:
-			made.Doc = &casebook.Document{}
-			err = Packed(made.body).Unpack(made.Doc)
+			err := json.Unmarshal(made.body, &marks)
+			return Text{made.Note, marks.on(made.Doc)}, err
 		}
-		if !yield(made.Text, err) {
+		doc := &casebook.Document{}
+		return Text{made.Note, doc}, Packed(made.body).Unpack(doc)
+	}) {
+		if !yield(t, err) {
 			break
 		}
 	}

@@ -98,7 +98,7 @@ func (tx *Tx) SaveLines(form StoredForm, units []Lines, inScope func(event strin
 		}
 	}
 	earlier, err := all(tx.session, func(r *Record) []any { return []any{&r.Number, &r.ID, &r.Event, &r.Instance} },
-		`SELECT number, id, event, instance FROM records WHERE form = $1 AND blind_check = 0 AND place > 0 AND place IN `+among(places), form.Number)
+		`SELECT number, id, event, instance FROM records WHERE form = $1 AND blind_check = 0 AND place IN `+among(places), form.Number)
 	for _, r := range earlier {
 		if err == nil && inScope(r.Event) && !fresh[key{r.ID, r.Event, r.Instance}] {
 			err = tx.retire(form, r.Number)
