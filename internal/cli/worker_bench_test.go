@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -8,20 +9,19 @@ import (
 	"casebook/llm/llmtest"
 )
 
-// BenchmarkWorkers times one job on one worker and on eight, each a process that puts one note at a time
-// to a stand-in which takes half a second to answer. The time is that of the whole job command.
+// BenchmarkWorkers times one job on eight workers and on one. Each is a process that has done a job before, and puts
+// one note at a time to a stand-in which takes two seconds to answer. The time is that of the whole job command.
 func BenchmarkWorkers(b *testing.B) {
-	const notes, latency = 240, 500 * time.Millisecond
+	const notes = 96
 	database := projecttest.NewCluster(b)
 	inventStudy(b, database.URL, notes, notes)
+	var latency atomic.Int64
 	server := llmtest.Start(b, func(call llmtest.Call) llmtest.Reply {
-		time.Sleep(latency)
+		time.Sleep(time.Duration(latency.Load()))
 		return readFever(call)
 	})
-	timeWith := func(count int) float64 {
-		for range count {
-			defer startWorker(b, database.URL, askingAt(server)...).stopCleanly()
-		}
+	fill := func(wait time.Duration) float64 {
+		latency.Store(int64(wait))
 		calls, start := len(server.Calls()), time.Now()
 		inProject(b, database.URL, "job", "fill", "asked", "--engine", "llm")
 		if made := len(server.Calls()) - calls; made != notes {
@@ -29,8 +29,15 @@ func BenchmarkWorkers(b *testing.B) {
 		}
 		return time.Since(start).Seconds()
 	}
+	timeWith := func(count int) float64 {
+		for range count {
+			defer startWorker(b, database.URL, askingAt(server)...).stopCleanly()
+		}
+		fill(50 * time.Millisecond)
+		return fill(2 * time.Second)
+	}
 	for b.Loop() {
-		one, eight := timeWith(1), timeWith(8)
+		eight, one := timeWith(8), timeWith(1)
 		b.ReportMetric(one, "s/one")
 		b.ReportMetric(eight, "s/eight")
 		b.ReportMetric(one/eight, "speedup")

@@ -195,8 +195,14 @@ func (q *Queue) reviveAbandoned(ctx context.Context) error {
 		return err
 	}
 	since := now.Add(-q.options.Lease)
-	overdue := slices.DeleteFunc(running.Jobs, func(entry *rivertype.JobRow) bool { return entry.AttemptedAt == nil || entry.AttemptedAt.After(since) })
-	for _, entry := range overdue {
+	alive, err := q.store.AliveSince(ctx, since)
+	if err != nil {
+		return err
+	}
+	for _, entry := range running.Jobs {
+		if _, beating := slices.BinarySearch(alive, entry.ID); beating || entry.AttemptedAt == nil || entry.AttemptedAt.After(since) {
+			continue
+		}
 		var args stepArgs
 		if err := json.Unmarshal(entry.EncodedArgs, &args); err != nil {
 			return err

@@ -3,6 +3,7 @@ package jobs
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -75,5 +76,13 @@ func TestFineTuningResumesToTheSameModel(t *testing.T) {
 	}
 	if len(must(os.ReadDir(options.Checkpoints))(t))+len(must(project.Files[int64](ctx, store, project.LessonFile))(t)) > 0 {
 		t.Error("the checkpoint or the training set was left behind")
+	}
+
+	tagging := must(third.Wait(ctx, must(third.Add(ctx, "lead", Tag, project.JobSettings{Model: models[0].Number}))(t)))(t)
+	model := must(ner.Unmarshal(body(0)))(t)
+	for i, text := range must(parallel.Collect(store.Corpus(ctx, project.TaggedSet)))(t) {
+		if want := ner.WithOnlySpans(docs[i], must(model.Tag(docs[i]))(t)); fmt.Sprint(text.Doc.Spans) != fmt.Sprint(want.Spans) || tagging.Done != int64(len(docs)) {
+			t.Fatalf("job %+v gave note %s the spans %v, and the library %v", tagging, text.ID, text.Doc.Spans, want.Spans)
+		}
 	}
 }

@@ -61,7 +61,14 @@ func TestAJobIsRetriedFailsAndResumes(t *testing.T) {
 	projecttest.Each(t, func(t *testing.T, place func() string) {
 		t.Parallel()
 		var flaky, broken atomic.Int64
-		q := counting(t, place(), func(_ context.Context, note int64) error {
+		location := place()
+		store := projecttest.Open(t, location)
+		q := counting(t, location, func(ctx context.Context, note int64) error {
+			for note == 5 && broken.Load() == maxErrors-1 { // the job fails only when the other steps are done
+				if job, _ := store.Job(ctx, 1); job.Done == 5 || !sleep(ctx, 10*time.Millisecond) {
+					break
+				}
+			}
 			if note == 2 && flaky.Add(1) == 1 || note == 5 && broken.Add(1) <= maxErrors {
 				return errors.New("the disk is full")
 			}
@@ -111,7 +118,7 @@ func TestAnotherWorkerTakesOverFromOneThatFallsSilent(t *testing.T) {
 		t.Parallel()
 		location, stuck, wake := place(), make(chan struct{}, 6), make(chan struct{})
 		silent := must(New(projecttest.Open(t, location), Options{Workers: 1, Lease: 24 * time.Hour}))(t) // so long that it shows no sign of life
-		healthy := must(New(projecttest.Open(t, location), Options{Lease: time.Second}))(t)
+		healthy := must(New(projecttest.Open(t, location), Options{Lease: 5 * time.Second}))(t)
 		for q, before := range map[*Queue]func(){silent: func() { stuck <- struct{}{}; <-wake }, healthy: func() {}} {
 			q.kinds["count"] = countKind(func(context.Context, int64) error { before(); return nil })
 		}

@@ -71,6 +71,11 @@ func (s *Store) Clock(ctx context.Context) (time.Time, error) {
 	return time.UnixMilli(ms), err
 }
 
+// AliveSince lists the tickets whose workers have shown a sign of life since a time.
+func (s *Store) AliveSince(ctx context.Context, since time.Time) ([]int64, error) {
+	return all(s.read(ctx), itself[int64], `SELECT ticket FROM steps WHERE NOT done AND beat >= $1 ORDER BY ticket`, since.UnixMilli())
+}
+
 // Abandon takes a step from a worker that has shown no sign of life since a time.
 func (tx *Tx) Abandon(step Step, since time.Time) error {
 	return tx.change(`UPDATE steps SET ticket = 0 WHERE `+wanted+` AND beat < $4`, step.Job, step.Number, step.Ticket, since.UnixMilli())

@@ -213,6 +213,7 @@ CREATE TABLE steps (
     notes   TEXT NOT NULL,
     PRIMARY KEY (job, number)
 );
+CREATE INDEX steps_alive ON steps (beat) WHERE NOT done;
 
 CREATE TABLE set_aside (
     job     BIGINT NOT NULL REFERENCES jobs,
