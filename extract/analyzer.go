@@ -66,6 +66,7 @@ type language struct {
 	chronic, acute, worsening, infection, allergy, diastolic, age, person, size, side, vitalSign, drug *vocab.Concept
 	// caches holds the idle word caches. A sync.Pool would drop them at each garbage collection.
 	caches chan *wordCache
+	shared sharedWords
 }
 
 func compile(pack *lang.Pack, v *vocab.Vocabulary) *language {

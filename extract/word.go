@@ -2,6 +2,7 @@ package extract
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -42,10 +43,11 @@ func (w *Word) Attaches() bool { return w.is&(cueOf|cueAt|cueArticle) != 0 }
 // Negates reports whether the word alone is a negation.
 func (w *Word) Negates() bool { return w.is&cueNegateBefore != 0 }
 
-// These bound the memory of one worker on an endless corpus. Numbers are cached
+// These bound the memory on an endless corpus. Numbers are cached
 // apart, since record numbers and times never stop being new and cost little to read again.
 const (
-	wordCacheSize   = 1 << 16
+	sharedWordsSize = 1 << 17
+	wordCacheSize   = 1 << 15
 	numberCacheSize = 1 << 12
 )
 
@@ -75,20 +77,48 @@ func (l *language) putCache(cache *wordCache) {
 }
 
 func (c *wordCache) word(written string) *Word {
-	known, limit := c.words, wordCacheSize
+	known, limit, read := c.words, wordCacheSize, (*language).sharedWord
 	if written != "" && '0' <= written[0] && written[0] <= '9' {
-		known, limit = c.numbers, numberCacheSize
+		known, limit, read = c.numbers, numberCacheSize, (*language).readWord
 	}
 	w := known[written]
 	if w == nil {
 		if len(known) >= limit {
 			clear(known)
 		}
-		w = c.language.newWord(strings.Clone(written))
-		c.language.terms.lookUp(w)
-		c.language.repair(w)
+		w = read(c.language, written)
 		known[w.written] = w
 	}
+	return w
+}
+
+// sharedWords lets all workers' caches point to one Word for a spelling, so that more cores take little more memory.
+type sharedWords struct {
+	sync.Mutex
+	words map[string]*Word
+}
+
+func (l *language) sharedWord(written string) *Word {
+	l.shared.Lock()
+	w := l.shared.words[written]
+	l.shared.Unlock()
+	if w != nil {
+		return w
+	}
+	w = l.readWord(written)
+	l.shared.Lock()
+	defer l.shared.Unlock()
+	if l.shared.words == nil || len(l.shared.words) >= sharedWordsSize {
+		l.shared.words = map[string]*Word{}
+	}
+	l.shared.words[w.written] = w
+	return w
+}
+
+func (l *language) readWord(written string) *Word {
+	w := l.newWord(strings.Clone(written))
+	l.terms.lookUp(w)
+	l.repair(w)
 	return w
 }
 
