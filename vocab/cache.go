@@ -65,7 +65,7 @@ func (c *cache) read(part string, columns []flat.Column) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	info, err := file.Stat()
 	if err != nil || flat.Read(file, info.Size(), name, columns) != nil {
 		return false

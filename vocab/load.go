@@ -147,7 +147,7 @@ func contentKey(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	sum := xxhash.New()
 	size, err := io.Copy(sum, file)
 	return fmt.Sprint(size, sum.Sum64()), err

@@ -129,8 +129,8 @@ func (v *Vocabulary) makeConcept(index int32) *Concept {
 	defer v.making.Unlock()
 	m := maker{Vocabulary: v, fresh: map[int32]*Concept{}}
 	c := m.concept(index)
-	for i := 0; i < len(m.unfinished); i++ {
-		m.finish(m.unfinished[i])
+	for ; len(m.unfinished) > 0; m.unfinished = m.unfinished[1:] {
+		m.finish(m.unfinished[0])
 	}
 	for index, c := range m.fresh {
 		v.made[index].Store(c)
