@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -57,7 +58,7 @@ func addCompletions(cmd *cobra.Command) {
 			suggest(cmd, flag.Name)
 		}
 	})
-	if names := operands(cmd); cmd.ValidArgs == nil && (len(names) == 0 || names[0] == "NAME" || cmd.HasSubCommands()) {
+	if names := operands(cmd); cmd.ValidArgs == nil && (len(names) == 0 || slices.Contains([]string{"NAME", "JOB", "NUMBER"}, names[0]) || cmd.HasSubCommands()) {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
 }
