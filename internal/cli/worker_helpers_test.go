@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"casebook"
-	"casebook/internal/project/projecttest"
+	"casebook/internal/testkit"
 	"casebook/llm/llmtest"
 )
 
@@ -38,7 +38,7 @@ func startProcess(t testing.TB, args ...string) *process {
 	}
 	p := &process{t: t, cmd: exec.Command("casebook", args...), ended: make(chan struct{})}
 	p.cmd.Stdout, p.cmd.Stderr = p, p
-	projecttest.Check(t, p.cmd.Start())
+	testkit.Check(t, p.cmd.Start())
 	go func() {
 		defer close(p.ended)
 		_ = p.cmd.Wait() // wait gives the status
@@ -97,7 +97,7 @@ func (p *process) kill() {
 
 func (p *process) stopCleanly() {
 	p.t.Helper()
-	projecttest.Check(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
+	testkit.Check(p.t, p.cmd.Process.Signal(syscall.SIGTERM))
 	if status := p.wait(); status != exitOK {
 		p.t.Fatalf("exit status %d after SIGTERM", status)
 	}
@@ -106,9 +106,9 @@ func (p *process) stopCleanly() {
 // get asks a worker's own monitor.
 func (p *process) get(path string) (status int, body string) {
 	p.t.Helper()
-	response := projecttest.Must(http.Get(p.await(`(http://\S+)/healthz`) + path))(p.t)
+	response := testkit.Must(http.Get(p.await(`(http://\S+)/healthz`) + path))(p.t)
 	defer func() { _ = response.Body.Close() }()
-	return response.StatusCode, string(projecttest.Must(io.ReadAll(response.Body))(p.t))
+	return response.StatusCode, string(testkit.Must(io.ReadAll(response.Body))(p.t))
 }
 
 func startWorker(t testing.TB, location string, flags ...string) *process {
@@ -143,15 +143,15 @@ func inventStudy(t testing.TB, location string, notes, patients int) {
 	t.Helper()
 	var lines bytes.Buffer
 	for i := range notes {
-		projecttest.Check(t, json.NewEncoder(&lines).Encode(casebook.Document{
+		testkit.Check(t, json.NewEncoder(&lines).Encode(casebook.Document{
 			ID: fmt.Sprint("n", i), Lang: "en", Meta: casebook.Meta{"patient": fmt.Sprint("p", i%patients), "date": fmt.Sprintf("2024-03-%02d", 1+i/patients%28)},
 			Text: fmt.Sprintf("Mrs Quillfeather was seen in ward-%d. %s. Hb %d.%d g/dl.", i, []string{"No fever", "She has fever", "Takes aspirin"}[i%7%3], 8+i%5, i%10),
 		}))
 	}
 	dir := t.TempDir()
 	notesPath, formPath := filepath.Join(dir, "notes.jsonl"), filepath.Join(dir, "form.json")
-	projecttest.Check(t, os.WriteFile(notesPath, lines.Bytes(), 0o600))
-	projecttest.Check(t, os.WriteFile(formPath, []byte(feverForm), 0o600))
+	testkit.Check(t, os.WriteFile(notesPath, lines.Bytes(), 0o600))
+	testkit.Check(t, os.WriteFile(formPath, []byte(feverForm), 0o600))
 	inProject(t, location, "project", "import", notesPath)
 	inProject(t, location, "project", "add", "form", formPath)
 	inProject(t, location, "project", "add", "form", formPath, "--id", "asked")

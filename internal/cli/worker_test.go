@@ -11,6 +11,7 @@ import (
 
 	"casebook/internal/project/projecttest"
 	"casebook/internal/shareddata"
+	"casebook/internal/testkit"
 	"casebook/llm/llmtest"
 )
 
@@ -129,7 +130,7 @@ func TestAStoppedWorkerHandsItsStepBack(t *testing.T) {
 	stuck = holdAfter(t, 1)
 	command := startProcess(t, append([]string{"job", "resume", "1", "--project", location, "--lease", "24h"}, askingAt(stuck.Server)...)...)
 	<-stuck.reached
-	projecttest.Check(t, command.cmd.Process.Signal(os.Interrupt))
+	testkit.Check(t, command.cmd.Process.Signal(os.Interrupt))
 	if command.await("casebook job resume 1"); command.wait() != exitFailed {
 		t.Error("an interrupted job command passed for a finished one")
 	}

@@ -14,12 +14,13 @@ import (
 	"casebook/internal/parallel"
 	"casebook/internal/project"
 	"casebook/internal/project/projecttest"
+	"casebook/internal/testkit"
 	"casebook/sample"
 )
 
-var check = projecttest.Check
+var check = testkit.Check
 
-func must[T any](value T, err error) func(testing.TB) T { return projecttest.Must(value, err) }
+func must[T any](value T, err error) func(testing.TB) T { return testkit.Must(value, err) }
 
 // countKind is a job of six steps that each leave a line in the history.
 func countKind(before func(context.Context, int64) error) kind {

@@ -9,6 +9,7 @@ import (
 	"casebook"
 	"casebook/internal/project"
 	"casebook/internal/project/projecttest"
+	"casebook/internal/testkit"
 	"casebook/sample"
 )
 
@@ -19,10 +20,10 @@ var (
 	reviewer = project.User{Name: "rita", Role: project.Reviewer}
 	monitor  = project.User{Name: "mona", Role: project.Monitor}
 
-	check = projecttest.Check
+	check = testkit.Check
 )
 
-func must[T any](value T, err error) func(testing.TB) T { return projecttest.Must(value, err) }
+func must[T any](value T, err error) func(testing.TB) T { return testkit.Must(value, err) }
 
 func each(t *testing.T, test func(*testing.T, *project.Store)) {
 	t.Parallel()

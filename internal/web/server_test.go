@@ -20,6 +20,7 @@ import (
 	"casebook/internal/cli"
 	"casebook/internal/project"
 	"casebook/internal/project/projecttest"
+	"casebook/internal/testkit"
 	"casebook/sample"
 )
 
@@ -33,9 +34,9 @@ func TestMain(m *testing.M) {
 
 const password = "correct horse battery"
 
-var check = projecttest.Check
+var check = testkit.Check
 
-func must[T any](value T, err error) func(testing.TB) T { return projecttest.Must(value, err) }
+func must[T any](value T, err error) func(testing.TB) T { return testkit.Must(value, err) }
 
 func equal[T comparable](t testing.TB, got, want T) {
 	t.Helper()

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"casebook/internal/shareddata"
+	"casebook/internal/testkit"
 )
 
 // Cluster is a PostgreSQL server that a test has to itself, and may stop. It listens on a socket only.
@@ -27,11 +28,11 @@ func NewCluster(t testing.TB) *Cluster {
 	if len(found) == 0 {
 		shareddata.Missing(t, "the programs of a PostgreSQL server")
 	}
-	dir := Must(os.MkdirTemp("/tmp", "casebook-cluster."))(t) //nolint:usetesting // a socket's path must be short, and open to the server's user
-	t.Cleanup(func() { Check(t, os.RemoveAll(dir)) })
+	dir := testkit.Must(os.MkdirTemp("/tmp", "casebook-cluster."))(t) //nolint:usetesting // a socket's path must be short, and open to the server's user
+	t.Cleanup(func() { testkit.Check(t, os.RemoveAll(dir)) })
 	c := &Cluster{URL: "postgres://postgres@/postgres?host=" + dir, t: t, bin: filepath.Dir(found[len(found)-1]), dir: dir}
 	if os.Geteuid() == 0 {
-		Check(t, exec.Command("chown", "postgres", dir).Run())
+		testkit.Check(t, exec.Command("chown", "postgres", dir).Run())
 	}
 	c.run("initdb", "--username", "postgres", "--auth", "trust", "--encoding", "UTF8", "--locale", "C", "--no-sync")
 	t.Cleanup(func() { _ = c.command("pg_ctl", "-m", "immediate", "stop").Run() }) // the test may have left it stopped

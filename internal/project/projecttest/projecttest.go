@@ -14,6 +14,7 @@ import (
 	"casebook/internal/parallel"
 	"casebook/internal/project"
 	"casebook/internal/shareddata"
+	"casebook/internal/testkit"
 )
 
 // Each runs a test on SQLite and on PostgreSQL. place returns the location of another empty project each time.
@@ -33,13 +34,13 @@ func Postgres(t testing.TB) string {
 	if server == "" {
 		shareddata.Missing(t, "the URL of a PostgreSQL database in CASEBOOK_TEST_POSTGRES")
 	}
-	db, schema := Must(sql.Open("pgx", server))(t), "test_"+strings.ToLower(rand.Text())
-	Must(db.Exec("CREATE SCHEMA " + schema))(t)
+	db, schema := testkit.Must(sql.Open("pgx", server))(t), "test_"+strings.ToLower(rand.Text())
+	testkit.Must(db.Exec("CREATE SCHEMA " + schema))(t)
 	t.Cleanup(func() {
-		Must(db.Exec("DROP SCHEMA " + schema + " CASCADE"))(t)
-		Check(t, db.Close())
+		testkit.Must(db.Exec("DROP SCHEMA " + schema + " CASCADE"))(t)
+		testkit.Check(t, db.Close())
 	})
-	location := Must(url.Parse(server))(t)
+	location := testkit.Must(url.Parse(server))(t)
 	query := location.Query()
 	query.Set("search_path", schema)
 	location.RawQuery = query.Encode()
@@ -49,30 +50,13 @@ func Postgres(t testing.TB) string {
 // Open opens a project until the test ends.
 func Open(t testing.TB, location string) *project.Store {
 	t.Helper()
-	store := Must(project.Open(t.Context(), location))(t)
-	t.Cleanup(func() { Check(t, store.Close()) })
+	store := testkit.Must(project.Open(t.Context(), location))(t)
+	t.Cleanup(func() { testkit.Check(t, store.Close()) })
 	return store
 }
 
 // Import stores notes, none of which may fail.
 func Import(t testing.TB, store *project.Store, deidentified bool, docs ...*casebook.Document) {
 	t.Helper()
-	Must(store.Import(t.Context(), "test", parallel.Values(docs), project.ImportOptions{Deidentified: deidentified, Failed: func(err error) { t.Error(err) }}))(t)
-}
-
-// Check ends the test if there is an error.
-func Check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// Must is Check for a call that has a result, as in Must(os.Open(path))(t).
-func Must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		Check(t, err)
-		return value
-	}
+	testkit.Must(store.Import(t.Context(), "test", parallel.Values(docs), project.ImportOptions{Deidentified: deidentified, Failed: func(err error) { t.Error(err) }}))(t)
 }
