@@ -10,7 +10,10 @@ import (
 
 func Example() {
 	sheet := &xlsx.Sheet{Name: "Notes"}
-	sheet.Add("007", "No fever.")
+	defer sheet.Close()
+	if err := sheet.Add("007", "No fever."); err != nil {
+		log.Fatal(err)
+	}
 	var file bytes.Buffer
 	if err := xlsx.Write(&file, sheet); err != nil {
 		log.Fatal(err)

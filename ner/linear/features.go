@@ -161,7 +161,7 @@ func (f *featurer) list(n *note) {
 	var shape uint64
 	for i, w := range n.words {
 		for at := max(i-reach, 0); at <= min(i+reach, len(n.words)-1); at++ {
-			n.rows.features = append(n.rows.features, n.words[at].features[at-i+reach]...)
+			n.rows.features = append(n.rows.features, n.words[at].featuresAt(at-i+reach)...)
 		}
 		f.addPairs(n, i)
 		f.addFindings(n, i)

@@ -21,8 +21,13 @@ type word struct {
 	capital, lower    bool
 	seen              *sighting
 	// features holds, for each distance from -reach to reach, what the word adds to the token that sees it there.
-	features [2*reach + 1][]int32
+	// bounds parts it by distance, in a fraction of the room of a slice for each: the cache has many words.
+	features []int32
+	bounds   [2*reach + 2]int32
 }
+
+// featuresAt returns the features for the i-th distance.
+func (w *word) featuresAt(i int) []int32 { return w.features[w.bounds[i]:w.bounds[i+1]] }
 
 // maxWords bounds the cache of spellings, so that a stream is tagged in flat memory.
 const maxWords = 1 << 16
@@ -65,8 +70,7 @@ func (f *featurer) describe(spelling string, kind text.Kind) *word {
 	}
 	traits := f.lexicon.traits(folded, kind)
 	all := f.scratch[:0]
-	var ends [len(w.features)]int
-	for i := range w.features {
+	for i := range 2*reach + 1 {
 		distance := i - reach
 		add := func(t template, value uint64) {
 			all = f.append(all, join(join(uint64(t), uint64(i)), value))
@@ -90,13 +94,9 @@ func (f *featurer) describe(spelling string, kind text.Kind) *word {
 		if distance != 0 && kind == text.Word {
 			all = f.append(all, join(join(uint64(wordNear), uint64(i/(reach+1))), w.stem))
 		}
-		ends[i] = len(all)
+		w.bounds[i+1] = int32(len(all))
 	}
-	f.scratch, all = all, slices.Clone(all)
-	start := 0
-	for i, end := range ends {
-		w.features[i], start = all[start:end], end
-	}
+	f.scratch, w.features = all, slices.Clone(all)
 	return w
 }
 
