@@ -235,7 +235,7 @@ func (t *try) guarded(ctx context.Context, s *step) error {
 		}
 	case <-ctx.Done():
 		select {
-		case <-ended:
+		case <-ended: //nolint:errcheck // the reason for stopping is returned
 		case <-time.After(grace):
 		}
 	}

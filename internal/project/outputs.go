@@ -3,10 +3,11 @@ package project
 import (
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 
 	"casebook"
 	"casebook/internal/parallel"
@@ -15,15 +16,27 @@ import (
 // Packed is a value as compressed JSON. Jobs pack their results before the transaction that stores them, which has only one core on SQLite.
 type Packed []byte
 
+// These fail only for wrong options.
+var (
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest))
+		return encoder
+	})
+	unpacker = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil)
+		return decoder
+	})
+)
+
 // Pack encodes a value.
 func Pack(value any) (Packed, error) {
 	data, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	return s2.Encode(nil, data), err
+	return packer().EncodeAll(data, nil), err
 }
 
 // Unpack decodes into a pointer.
 func (p Packed) Unpack(into any) error {
-	data, err := s2.Decode(nil, p)
+	data, err := unpacker().DecodeAll(p, nil)
 	if err != nil {
 		return err
 	}

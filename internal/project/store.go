@@ -36,7 +36,7 @@ type Invalid struct{ error }
 
 // Is lets callers recognise the causes that this package names, such as [ErrBusy], and no others.
 func (i Invalid) Is(target error) bool {
-	_, named := target.(Invalid) //nolint:errorlint // the target itself
+	_, named := target.(Invalid)
 	return named && errors.Is(i.error, target)
 }
 
