@@ -106,7 +106,8 @@ func (p *process) stopCleanly() {
 // get asks a worker's own monitor.
 func (p *process) get(path string) (status int, body string) {
 	p.t.Helper()
-	response := testkit.Must(http.Get(p.await(`(http://\S+)/healthz`) + path))(p.t)
+	response, err := http.Get(p.await(`(http://\S+)/healthz`) + path)
+	testkit.Check(p.t, err)
 	defer func() { _ = response.Body.Close() }()
 	return response.StatusCode, string(testkit.Must(io.ReadAll(response.Body))(p.t))
 }
