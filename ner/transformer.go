@@ -17,12 +17,17 @@ type Transformer transformer.Options
 
 // Learn implements [Learner].
 func (t *Transformer) Learn(ctx context.Context, lesson Lesson) (*Learned, error) {
+	return t.learn(ctx, lesson, nil)
+}
+
+func (t *Transformer) learn(ctx context.Context, lesson Lesson, hinter transformer.Hinter) (*Learned, error) {
 	examples := make([]transformer.Example, len(lesson.Examples))
 	for i, e := range lesson.Examples {
 		examples[i] = transformer.Example{Doc: e.Doc, Folds: e.Folds, Auxiliary: e.Auxiliary}
 	}
 	trained, err := transformer.Train(ctx, transformer.Lesson{
 		Examples: examples, Labels: lesson.Labels, Probability: Probability, AllFolds: lesson.AllFolds, Seed: lesson.Seed, Progress: lesson.Progress,
+		Hinter: hinter,
 	}, transformer.Options(*t))
 	if err != nil {
 		return nil, err
