@@ -19,6 +19,11 @@ linters:
     - unconvert
     - usetesting
     - wastedassign
+  exclusions:
+    rules:
+      # Older releases of staticcheck do not know this option of json v2.
+      - linters: [staticcheck]
+        text: "SA5008: .*`embed`"
   settings:
     errcheck:
       # Messages for people: there is nowhere left to report that they failed.
