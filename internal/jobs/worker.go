@@ -13,6 +13,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 
+	"casebook/internal/parallel"
 	"casebook/internal/project"
 )
 
@@ -218,11 +219,15 @@ func (t *try) guarded(ctx context.Context, s *step) error {
 	go func() {
 		defer func() {
 			if cause := recover(); cause != nil {
+				stack := debug.Stack()
+				if passed, ok := cause.(*parallel.Panic); ok {
+					cause, stack = passed.Cause, passed.Stack
+				}
 				what := fmt.Sprintf("a panic of the type %T", cause) // its value could quote a note
 				if fault, ok := cause.(runtime.Error); ok {
 					what = fault.Error()
 				}
-				t.options.Logger.Error("a step panicked", "job", s.Number, "cause", what, "stack", string(debug.Stack()))
+				t.options.Logger.Error("a step panicked", "job", s.Number, "cause", what, "stack", string(stack))
 				ended <- fatal{errors.New("it met a fault in Casebook: " + what)}
 			}
 		}()

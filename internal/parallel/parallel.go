@@ -2,8 +2,10 @@
 package parallel
 
 import (
+	"fmt"
 	"iter"
 	"runtime"
+	"runtime/debug"
 	"sync"
 )
 
@@ -11,10 +13,35 @@ import (
 const aheadPerWorker = 32
 
 type task[In, Out any] struct {
-	in   In
-	out  Out
-	err  error
-	done chan struct{}
+	in       In
+	out      Out
+	err      error
+	done     chan struct{}
+	panicked *Panic
+}
+
+// Panic carries a panic from one of a stream's goroutines to its reader, who alone can recover from it.
+type Panic struct {
+	Cause any
+	Stack []byte
+}
+
+func (p *Panic) Error() string { return fmt.Sprintf("%v\n\n%s", p.Cause, p.Stack) }
+
+// catch is deferred.
+func catch(caught **Panic) {
+	switch cause := recover().(type) {
+	case nil:
+	case *Panic:
+		*caught = cause
+	default:
+		*caught = &Panic{cause, debug.Stack()}
+	}
+}
+
+func (t *task[In, Out]) run(work func(In) (Out, error)) {
+	defer catch(&t.panicked)
+	t.out, t.err = work(t.in)
 }
 
 // Map yields work's result for each item, in the order of the input. An error
@@ -29,12 +56,14 @@ func MapN[In, Out any](workers int, items iter.Seq2[In, error], work func(In) (O
 		ordered := make(chan *task[In, Out], workers*aheadPerWorker)
 		waiting := make(chan *task[In, Out], workers*aheadPerWorker)
 		stop := make(chan struct{})
+		var inputPanicked *Panic
 		var running sync.WaitGroup
 		defer running.Wait()
 		defer close(stop)
 		running.Go(func() {
 			defer close(ordered)
 			defer close(waiting)
+			defer catch(&inputPanicked)
 			for in, err := range items {
 				t := &task[In, Out]{in: in, err: err, done: make(chan struct{})}
 				select {
@@ -49,17 +78,22 @@ func MapN[In, Out any](workers int, items iter.Seq2[In, error], work func(In) (O
 			running.Go(func() {
 				for t := range waiting {
 					if t.err == nil && !stopped(stop) {
-						t.out, t.err = work(t.in)
+						t.run(work)
 					}
 					close(t.done)
 				}
 			})
 		}
 		for t := range ordered {
-			<-t.done
+			if <-t.done; t.panicked != nil {
+				panic(t.panicked)
+			}
 			if !yield(t.out, t.err) {
 				return
 			}
+		}
+		if inputPanicked != nil {
+			panic(inputPanicked)
 		}
 	}
 }

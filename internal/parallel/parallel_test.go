@@ -52,3 +52,25 @@ func TestStoppingEndsAnEndlessStream(t *testing.T) {
 		t.Errorf("read %d items to yield one", read.Load())
 	}
 }
+
+func TestAPanicReachesTheReaderInItsPlace(t *testing.T) {
+	divide := func(n int) (int, error) { return 6 / n, nil }
+	keep := func(n int) (int, error) { return n, nil }
+	numbers := Values([]int{1, 2, 0, 3})
+	for name, stream := range map[string]func(func(int, error) bool){"work": Map(numbers, divide), "input": Map(Map(numbers, divide), keep)} {
+		var got []int
+		var caught *Panic
+		func() {
+			defer catch(&caught)
+			for n := range stream {
+				got = append(got, n)
+			}
+		}()
+		if caught == nil || !slices.Equal(got, []int{6, 3}) {
+			t.Fatalf("%s: got %v, and the panic %v", name, got, caught)
+		}
+		if _, original := caught.Cause.(runtime.Error); !original {
+			t.Errorf("%s: the cause is %v", name, caught.Cause)
+		}
+	}
+}
