@@ -96,7 +96,7 @@ func sameItems(t tester, got, want *casebook.Form) {
 	equal(t, len(got.Items), len(want.Items))
 	items := field.Index(got)
 	for i := range want.Items {
-		if differences := field.Differences(&want.Items[i], items[want.Items[i].ID]); len(differences) > 0 {
+		if differences := field.Remainder(&want.Items[i], items[want.Items[i].ID]); differences != "" {
 			t.Fatalf("item %s differs in %v:\n%+v\n%+v", want.Items[i].ID, differences, items[want.Items[i].ID], want.Items[i])
 		}
 	}

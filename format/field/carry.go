@@ -37,11 +37,6 @@ func difference[T any](want, got *T) properties {
 	return lost
 }
 
-// Differences names, by their keys in JSON, the properties in which two items or forms differ.
-func Differences[T any](want, got *T) []string {
-	return slices.Sorted(maps.Keys(difference(want, got)))
-}
-
 // Remainder is what a format did not keep of an item or a form, as JSON, or "".
 // got is what reading the written form gave. The format carries the remainder
 // in its own kind of extension, and hands it to [Restore].
