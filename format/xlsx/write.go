@@ -8,6 +8,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"casebook/internal/output"
 	"casebook/internal/spool"
 )
 
@@ -66,8 +67,12 @@ func (s *Sheet) Add(row ...any) error {
 func (s *Sheet) Close() { s.rows.Close() }
 
 // Write writes a workbook.
-func Write(w io.Writer, sheets ...*Sheet) (err error) {
-	file := excelize.NewFile()
+func Write(w io.Writer, sheets ...*Sheet) error {
+	// Large sheets pass through plain files, which an interrupt must not leave behind.
+	return output.InTempDir(func(dir string) error { return write(w, excelize.NewFile(excelize.Options{TmpDir: dir}), sheets) })
+}
+
+func write(w io.Writer, file *excelize.File, sheets []*Sheet) (err error) {
 	defer func() { err = cmp.Or(err, file.Close()) }()
 	if err := file.SetSheetName(file.GetSheetName(0), sheets[0].Name); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"casebook"
 	"casebook/formgen"
 	"casebook/formgen/report"
+	"casebook/internal/output"
 	"casebook/internal/parallel"
 	"casebook/internal/project"
 )
@@ -82,7 +83,7 @@ func (q *Queue) build(ctx context.Context, s *step) error {
 
 func archiveOf(built *formgen.Dataset, summary *formgen.Summary, files map[string][]byte) ([]byte, error) {
 	var archive bytes.Buffer
-	err := InTempDir(func(dir string) error {
+	err := output.InTempDir(func(dir string) error {
 		target, err := formgen.CreateTarget(filepath.Join(dir, "dataset"))
 		if err != nil {
 			return err

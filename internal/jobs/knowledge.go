@@ -15,6 +15,7 @@ import (
 
 	"casebook"
 	"casebook/extract"
+	"casebook/internal/output"
 	"casebook/internal/project"
 	"casebook/lang"
 	"casebook/ner"
@@ -41,7 +42,7 @@ func (l *Library) AddVocabulary(ctx context.Context, who, name, encoding string,
 // loadVocabulary joins the lexicon, the packs' tables and files that are listed with the latest first.
 // The cache of large vocabularies goes by content, so it knows them again in any temporary folder.
 func loadVocabulary(tables map[string]string, files []project.File[VocabularyInfo], body func(number int64) ([]byte, error)) (v *vocab.Vocabulary, err error) {
-	err = InTempDir(func(dir string) error {
+	err = output.InTempDir(func(dir string) error {
 		options := vocab.LoadOptions{Tables: tables}
 		for i, file := range slices.Backward(files) {
 			// Two files may have one name, and none may be taken for another's companion.
@@ -119,7 +120,7 @@ func (l *Library) AddPack(ctx context.Context, who, code string, pack Pack) erro
 
 // loadPacks joins packs with the built-in ones, and returns their term tables too.
 func loadPacks(packs map[string]Pack) (set *lang.Set, tables map[string]string, err error) {
-	err = InTempDir(func(dir string) error {
+	err = output.InTempDir(func(dir string) error {
 		var folders []string
 		for code, pack := range packs {
 			if !languageCode.MatchString(code) {

@@ -3,9 +3,10 @@ package jobs
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,15 +64,6 @@ func (r *recent[T]) get(key string, build func() (T, error)) (T, error) {
 
 // NewLibrary returns the stages of a project.
 func NewLibrary(store *project.Store) *Library { return &Library{store: store} }
-
-// InTempDir gives use a private folder for the library's readers and writers, and removes it afterwards.
-func InTempDir(use func(dir string) error) error {
-	dir, err := os.MkdirTemp("", "casebook-")
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(dir), os.RemoveAll(dir))
-}
 
 // WithoutDir takes a temporary folder out of the paths in a message.
 func WithoutDir(message, dir string) string {
@@ -133,7 +125,7 @@ func (l *Library) Filler(ctx context.Context, form project.StoredForm, modelNumb
 	return l.filler(ctx, form, modelNumber, fill.Options{Study: fill.Study{Event: event}})
 }
 
-// filler keeps the filler of a stored form, which has a number, for the next call, unless it is tied to one step's calls to a language model.
+// filler keeps a filler for the next call, unless it is tied to one step's calls to a language model.
 func (l *Library) filler(ctx context.Context, form project.StoredForm, modelNumber int64, options fill.Options) (*fill.Filler, error) {
 	analyzer, errAnalyzer := l.Analyzer(ctx)
 	model, errModel := l.tagger(ctx, modelNumber)
@@ -144,10 +136,18 @@ func (l *Library) filler(ctx context.Context, form project.StoredForm, modelNumb
 		options.Tag = model.Tag
 	}
 	build := func() (*fill.Filler, error) { return invalid(fill.New(form.Definition, options)) }
-	if form.Number == 0 || options.Engine.UsesModel() {
+	if options.Engine.UsesModel() {
 		return build()
 	}
-	return l.formFiller.get(fmt.Sprintf("%d %d %d %p %s %s", form.Number, form.Version, modelNumber, analyzer, options.Engine, options.Study.Event), build)
+	key := fmt.Sprint(form.Number, form.Version)
+	if form.Number == 0 { // it came with a request, as it will with the next
+		digest := sha256.New()
+		if err := json.NewEncoder(digest).Encode(form.Definition); err != nil {
+			return nil, err
+		}
+		key = string(digest.Sum(nil))
+	}
+	return l.formFiller.get(fmt.Sprintf("%x %d %p %s %s", key, modelNumber, analyzer, options.Engine, options.Study.Event), build)
 }
 
 // jobForm returns the form of a job as it was when the job began.

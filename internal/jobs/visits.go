@@ -11,6 +11,7 @@ import (
 	"casebook"
 	"casebook/format"
 	"casebook/format/visit"
+	"casebook/internal/output"
 	"casebook/internal/project"
 )
 
@@ -51,7 +52,7 @@ func readVisits(name string, info VisitsInfo, body []byte, form *casebook.Form, 
 
 // asFile gives a stored file to one of the library's readers, whose refusal is for the person who brought it.
 func asFile(name string, body []byte, read func(path string) error) error {
-	return InTempDir(func(dir string) error {
+	return output.InTempDir(func(dir string) error {
 		path := filepath.Join(dir, filepath.Base(name))
 		if err := os.WriteFile(path, body, 0o600); err != nil {
 			return err

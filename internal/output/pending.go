@@ -47,6 +47,21 @@ func discard(temp string) {
 	}
 }
 
+// InTempDir gives use a private folder, and removes it afterwards or at an interrupt.
+func InTempDir(use func(dir string) error) error {
+	pending.Lock()
+	dir, err := os.MkdirTemp("", "casebook-")
+	if err == nil {
+		pending.names[dir] = true
+	}
+	pending.Unlock()
+	if err != nil {
+		return err
+	}
+	defer discard(dir)
+	return use(dir)
+}
+
 // Exit removes every unfinished result and ends the process.
 func Exit(code int) {
 	pending.Lock() // held to the end, so that nothing new begins or appears

@@ -27,7 +27,7 @@ func (s *Server) exportPage(r *request) error {
 // download sends what write makes at a path, as a zip if that is a folder or several files.
 // It is complete before the first byte is sent, so that a failure never passes for a short file.
 func (r *request) download(name string, write func(path string) error) error {
-	return jobs.InTempDir(func(dir string) error {
+	return output.InTempDir(func(dir string) error {
 		path := filepath.Join(dir, name)
 		if err := write(path); err != nil {
 			return err

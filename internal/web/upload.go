@@ -11,6 +11,7 @@ import (
 
 	"casebook/format"
 	"casebook/internal/jobs"
+	"casebook/internal/output"
 	"casebook/internal/project"
 )
 
@@ -44,7 +45,7 @@ func (r *request) receive(limit int64, use func(upload) error) error {
 		return project.Invalidf("choose a file to upload")
 	}
 	r.Form = url.Values{}
-	return jobs.InTempDir(func(dir string) error {
+	return output.InTempDir(func(dir string) error {
 		files := upload{dir: dir}
 		for {
 			part, err := parts.NextPart()
