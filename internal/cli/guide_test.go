@@ -78,6 +78,7 @@ func (r *reader) command(line string) *exec.Cmd {
 
 func (r *reader) run(line string, fails bool) {
 	r.Helper()
+	line = strings.Replace(line, "go run ./cmd/casebook", "casebook", 1)
 	switch line, _, _ = strings.Cut(line, " #"); {
 	case strings.HasPrefix(line, "go "):
 	case strings.HasPrefix(line, "cd "):

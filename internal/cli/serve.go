@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"casebook/internal/jobs"
+	"casebook/internal/output"
 	"casebook/internal/project"
 	"casebook/internal/web"
 	"casebook/internal/web/demo"
@@ -72,7 +73,7 @@ func (a *app) serveCommand() *cobra.Command {
 			return location.with(ctx, true, func(store *project.Store) error { return a.serve(ctx, store, listener, address, f) })
 		}
 		if f.demo && !flags.Changed("project") {
-			return jobs.InTempDir(func(dir string) error { return serve(projectLocation(dir)) })
+			return output.InTempDir(func(dir string) error { return serve(projectLocation(dir)) })
 		}
 		return serve(*location)
 	}

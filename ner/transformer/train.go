@@ -75,6 +75,9 @@ const (
 
 // Train fine-tunes an encoder. The result depends on the seed and the kind of processor, but not on the number of cores.
 func Train(ctx context.Context, lesson Lesson, options Options) (*Trained, error) {
+	if lesson.Progress == nil {
+		lesson.Progress = func(int, int) {}
+	}
 	c, err := newCourse(lesson, options)
 	if err != nil {
 		return nil, err
