@@ -240,7 +240,7 @@ func (t *try) guarded(ctx context.Context, s *step) error {
 		}
 	case <-ctx.Done():
 		select {
-		case <-ended: //nolint:errcheck // the reason for stopping is returned
+		case <-ended:
 		case <-time.After(grace):
 		}
 	}
