@@ -144,7 +144,8 @@ const (
 	replyShare     = 4
 	longestReply   = 4096
 	leastNoteShare = 8
-	tokensPerEntry = 100
+	// An entry has room for a long quotation, but a list is ended where entries of the usual length would fill the reply.
+	longEntry, usualEntry = 100, 50
 )
 
 // askItems puts items to the model with passages of the note, in as many calls as its context needs.
@@ -225,26 +226,34 @@ type entry struct{ Item, Quote, Value, Course string }
 func (c *consultation) askBatch(items []int, part []llm.Passage, replyRoom int) error {
 	// A note cannot close its own frame and go on as if it were the form.
 	shown := strings.ReplaceAll(c.show(part), "</note>", "</ note>")
-	schema, entries := c.replySchema(items)
+	schema, entries := c.replySchema(items, max(replyRoom/usualEntry, 1))
 	request := llm.Request{
 		Messages: []llm.Message{llm.System(fillPrompts.Text("system")), llm.User(fillPrompts.Text("note", "note", shown) + "\n" + c.list(items))},
-		Schema:   schema, MaxTokens: min(replyRoom, entries*tokensPerEntry),
+		Schema:   schema, MaxTokens: min(replyRoom, entries*longEntry),
 	}
 	return llm.AskJSON(c.Context, c.Client, request, func(reply struct{ Answers []entry }) error {
-		before, seen := c.rejected, map[entry]bool{}
+		var said []entry
 		for _, e := range reply.Answers {
-			if !seen[e] {
-				item := items[slices.IndexFunc(items, func(i int) bool { return c.listings[i].key == e.Item })] // the schema allows no other
-				c.add(item, c.verify(item, e, part))
+			if !slices.Contains(said, e) {
+				said = append(said, e)
 			}
-			seen[e] = true
 		}
-		// Small models get stuck on one entry until the schema ends the list. Their silence on the rest is then no answer.
-		if len(reply.Answers) == entries && len(seen) < entries {
-			for _, item := range items {
-				if !slices.ContainsFunc(reply.Answers, func(e entry) bool { return e.Item == c.listings[item].key }) {
-					c.add(item, c.reject(stuck))
+		// The schema ends a full list, whether the model had more to say or was stuck on the same entries, as small ones get.
+		full := len(reply.Answers) == entries
+		if full && len(said) > entries*3/4 {
+			return llm.ErrCutOff
+		}
+		before := c.rejected
+		for _, item := range items {
+			answered := false
+			for _, e := range said {
+				if e.Item == c.listings[item].key {
+					answered = true
+					c.add(item, c.verify(item, e, part))
 				}
+			}
+			if full && !answered {
+				c.add(item, c.reject(stuck))
 			}
 		}
 		if c.rejected > before {

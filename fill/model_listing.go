@@ -131,7 +131,7 @@ func (m *modelReader) list(items []int) string {
 }
 
 // replySchema allows for each item only the values of its type. The quote comes first, so that the value follows from it.
-func (m *modelReader) replySchema(items []int) (schema *llm.Schema, entries int) {
+func (m *modelReader) replySchema(items []int, room int) (schema *llm.Schema, entries int) {
 	const spareEntries = 8 // for items with several values
 	var shapes []*llm.Schema
 	keysByValues, most := map[string]*llm.Schema{}, len(items)+spareEntries
@@ -163,5 +163,6 @@ func (m *modelReader) replySchema(items []int) (schema *llm.Schema, entries int)
 		}
 		keysByValues[shape].Enum = append(keysByValues[shape].Enum, m.listings[i].key)
 	}
+	most = min(most, room)
 	return llm.Object(llm.Field{Name: "answers", Schema: llm.List(llm.AnyOf(shapes...), most)}), most
 }

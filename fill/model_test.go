@@ -1,6 +1,7 @@
 package fill_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -133,6 +134,56 @@ func TestAModelThatGetsStuckHasNotAnsweredTheRest(t *testing.T) {
 		if err != nil || len(sheet.Answers) != 1 || len(sheet.Withheld) != withheld {
 			t.Errorf("%d repeats give %+v, %v", repeats, sheet, err)
 		}
+	}
+}
+
+// listLimit is where a server that obeys the schema ends a reply's list.
+func listLimit(t *testing.T, call llmtest.Call) int {
+	var schema struct {
+		Properties struct{ Answers struct{ MaxItems int } }
+	}
+	if err := json.Unmarshal(call.Format.Spec.Schema, &schema); err != nil {
+		t.Error(err)
+	}
+	return schema.Properties.Answers.MaxItems
+}
+
+func TestNoResultIsLostToAFullList(t *testing.T) {
+	var note strings.Builder
+	var want []string
+	for i := range 30 {
+		want = append(want, fmt.Sprint(100+i, " mg/l"))
+		fmt.Fprintf(&note, "The night was quiet, the ward round brought nothing new, and CRP was %s. ", want[i])
+	}
+	filler, _ := modelFiller(t, fill.LLM, llm.Config{}, func(call llmtest.Call) llmtest.Reply {
+		var entries []said
+		for _, value := range want {
+			if strings.Contains(call.Question(), value) && len(entries) < listLimit(t, call) {
+				entries = append(entries, said{"CRP", "CRP was " + value, value})
+			}
+		}
+		return saying(entries...)
+	}, named("CRP", casebook.Result))
+	if got := modelOutcome(t, filler, "en", note.String()); got != strings.Join(want, "|")+"||" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAStuckModelIsStoppedBeforeItsReplyIsCutOff(t *testing.T) {
+	var items []casebook.Item
+	for i := range 50 {
+		items = append(items, named(fmt.Sprint("test ", i), casebook.Result))
+	}
+	filler, server := modelFiller(t, fill.LLM, llm.Config{}, func(call llmtest.Call) llmtest.Reply {
+		const tokensPerEntry = 30
+		if listLimit(t, call)*tokensPerEntry > call.MaxTokens {
+			return llmtest.Reply{Text: `{"answers":[{"item":"test 0"`, Finish: "length"}
+		}
+		return saying(slices.Repeat([]said{{"test 0", "test 0 normal", "normal"}}, listLimit(t, call))...)
+	}, items...)
+	sheet, err := filler.Fill(&casebook.Document{ID: "n", Lang: "en", Text: "Test 0 normal."})
+	if err != nil || len(sheet.Answers) != 1 || len(sheet.Withheld) != len(items)-1 || len(server.Calls()) != 1 {
+		t.Errorf("%d calls give %+v, %v", len(server.Calls()), sheet, err)
 	}
 }
 
