@@ -22,8 +22,11 @@ type Branching struct {
 	Item func(id string) *Item
 	// Answer returns an item's values, if it has any.
 	Answer func(id string) []string
-	// Outside settles a test of something that the filled form does not hold, such as another visit.
-	Outside func(*Condition) (values []string, settled bool)
+	// Event and Instance say which visit and row the form is of. A test of either is unknown while it is zero.
+	Event    string
+	Instance int
+	// Recorded, if set, gives a tested item's values from the study's own records, which then overrule Answer.
+	Recorded func(*Condition) (values []string, held bool)
 
 	asked map[string]Truth
 }
@@ -64,8 +67,26 @@ func (b *Branching) evaluate(c *Condition) Truth {
 	return b.compare(c)
 }
 
+// outside gives the values that a condition tests, where they are not the filled form's.
+// settled is set if the form has no say, even though there may be no values.
+func (b *Branching) outside(c *Condition) (values []string, settled bool) {
+	switch {
+	case c.Item == CurrentEvent && b.Event != "":
+		return []string{b.Event}, true
+	case c.Item == CurrentInstance && b.Instance > 0:
+		return []string{strconv.Itoa(b.Instance)}, true
+	case b.Item(c.Item) == nil:
+		return nil, true
+	case b.Recorded != nil:
+		if values, held := b.Recorded(c); held {
+			return values, true
+		}
+	}
+	return nil, c.Event != "" && c.Event != b.Event
+}
+
 func (b *Branching) compare(c *Condition) Truth {
-	values, settled := b.Outside(c)
+	values, settled := b.outside(c)
 	asked := Holds
 	if !settled {
 		asked, values = b.Asks(c.Item), b.Answer(c.Item)

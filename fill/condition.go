@@ -12,7 +12,10 @@ const undecidedCondition = "the item is asked only under a condition that the an
 // its other answers, and withholds those of which that is not known.
 func (f *Filler) applyConditions(questions []*question, filled *casebook.Filled, above []casebook.Answer) {
 	b := branching{Filler: f, questions: questions, filled: filled, event: f.form.Event(filled.Event), values: map[string][]string{}}
-	b.Branching = casebook.Branching{Item: b.item, Answer: b.answered, Outside: b.lookUp}
+	b.Branching = casebook.Branching{Item: b.item, Answer: b.answered, Event: b.filled.Event, Instance: max(b.filled.Instance, 1)}
+	if f.options.Study.Records != nil { // a new row's number then depends on the rows that they hold
+		b.Recorded, b.Instance = b.recorded, 0
+	}
 	for _, answer := range slices.Concat(above, filled.Answers) {
 		b.values[answer.Item] = answer.Values
 	}

@@ -144,26 +144,13 @@ func flatten(groups iter.Seq2[[]*casebook.Sheet, error]) iter.Seq2[*casebook.She
 	}
 }
 
-// lookUp gives the values that a condition tests, where they do not come from the notes.
-// settled is set if the notes have no say, even though there may be no values.
-func (b *branching) lookUp(c *casebook.Condition) (values []string, settled bool) {
-	switch {
-	case c.Item == casebook.CurrentEvent && b.filled.Event != "":
-		return []string{b.filled.Event}, true
-	case c.Item == casebook.CurrentInstance && b.options.Study.Records == nil:
-		return []string{fmt.Sprint(max(b.filled.Instance, 1))}, true
-	case b.item(c.Item) == nil:
-		return nil, true
+// recorded gives the values that the study's records hold for a tested item.
+func (b *branching) recorded(c *casebook.Condition) (values []string, held bool) {
+	event, item := cmp.Or(c.Event, b.filled.Event), b.item(c.Item)
+	if event == b.filled.Event && b.event.Asks(item) && (b.event.Repeats || b.event.HasRows(item)) {
+		return nil, false // the records cannot say which of their rows a new row is
 	}
-	elsewhere := c.Event != "" && c.Event != b.filled.Event
-	// The records cannot say which of their rows a new row is.
-	ownRow := !elsewhere && b.event.Asks(b.item(c.Item)) && (b.event.Repeats || b.event.HasRows(b.item(c.Item)))
-	if records := b.options.Study.Records; records != nil && !ownRow {
-		if values, held := records.Lookup(cmp.Or(b.filled.Patient, b.filled.ID), cmp.Or(c.Event, b.filled.Event), c.Item); held {
-			return values, true
-		}
-	}
-	return nil, elsewhere
+	return b.options.Study.Records.Lookup(cmp.Or(b.filled.Patient, b.filled.ID), event, c.Item)
 }
 
 // hasTwin reports whether another item that nothing tells from this one may be asked as well.

@@ -59,4 +59,4 @@ func (f *Folder) Close() error {
 }
 
 // Abort discards the folder. It does nothing after Close.
-func (f *Folder) Abort() { discard(f.temp) }
+func (f *Folder) Abort() { _ = discard(f.temp) }

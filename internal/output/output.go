@@ -123,7 +123,7 @@ func (f *file) Close() error {
 
 func (f *file) Abort() {
 	_ = f.temp.Close()
-	discard(f.temp.Name())
+	_ = discard(f.temp.Name())
 }
 
 // cannotWrite names the user's path and not the temporary one.

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
@@ -14,18 +15,28 @@ var pending = struct {
 
 // begin creates a hidden temporary beside path, on the same file system.
 func begin(path string, create func(dir, pattern string) (string, error)) error {
-	pending.Lock()
-	defer pending.Unlock()
-	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return cannotWrite(path, err)
-	}
-	name, err := create(dir, ".casebook-*.partial")
+	_, err := register(func() (string, error) {
+		dir := filepath.Dir(path)
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return "", err
+		}
+		return create(dir, ".casebook-*.partial")
+	})
 	if err != nil {
 		return cannotWrite(path, err)
 	}
-	pending.names[name] = true
 	return nil
+}
+
+// register creates a temporary under the lock, so that an interrupt cannot miss it.
+func register(create func() (string, error)) (string, error) {
+	pending.Lock()
+	defer pending.Unlock()
+	name, err := create()
+	if err == nil {
+		pending.names[name] = true
+	}
+	return name, err
 }
 
 func finish(temp, path string) error {
@@ -38,27 +49,31 @@ func finish(temp, path string) error {
 	return nil
 }
 
-func discard(temp string) {
+// discard leaves a temporary pending if it cannot be removed, so that [Exit] tries again.
+func discard(temp string) error {
 	pending.Lock()
 	defer pending.Unlock()
-	if pending.names[temp] {
-		_ = os.RemoveAll(temp)
-		delete(pending.names, temp)
+	if !pending.names[temp] {
+		return nil
 	}
+	if err := os.RemoveAll(temp); err != nil {
+		return fmt.Errorf("a temporary copy of your data is left in %s: %w", temp, err)
+	}
+	delete(pending.names, temp)
+	return nil
 }
 
 // InTempDir gives use a private folder, and removes it afterwards or at an interrupt.
-func InTempDir(use func(dir string) error) error {
-	pending.Lock()
-	dir, err := os.MkdirTemp("", "casebook-")
-	if err == nil {
-		pending.names[dir] = true
-	}
-	pending.Unlock()
+func InTempDir(use func(dir string) error) (err error) {
+	dir, err := register(func() (string, error) { return os.MkdirTemp("", "casebook-") })
 	if err != nil {
 		return err
 	}
-	defer discard(dir)
+	defer func() {
+		if left := discard(dir); err == nil {
+			err = left
+		}
+	}()
 	return use(dir)
 }
 

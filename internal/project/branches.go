@@ -3,7 +3,6 @@ package project
 import (
 	"maps"
 	"slices"
-	"strconv"
 
 	"casebook"
 )
@@ -33,9 +32,9 @@ func (r Record) Branches(form *casebook.Form) Branches {
 	}
 	over := func(answer func(Cell) *casebook.Answer) *casebook.Branching {
 		return &casebook.Branching{
-			Item:    func(id string) *casebook.Item { return items[id] },
-			Answer:  func(id string) []string { return valuesOf(answer(r.Cells[id])) },
-			Outside: r.outside,
+			Item:   func(id string) *casebook.Item { return items[id] },
+			Answer: func(id string) []string { return valuesOf(answer(r.Cells[id])) },
+			Event:  r.Event, Instance: max(r.Instance, 1),
 		}
 	}
 	now, filled := over(Cell.Answer), over(func(c Cell) *casebook.Answer { return c.Machine })
@@ -47,16 +46,6 @@ func (r Record) Branches(form *casebook.Form) Branches {
 		}
 	}
 	return branches
-}
-
-func (r Record) outside(c *casebook.Condition) (values []string, settled bool) {
-	switch {
-	case c.Item == casebook.CurrentEvent && r.Event != "":
-		return []string{r.Event}, true
-	case c.Item == casebook.CurrentInstance:
-		return []string{strconv.Itoa(max(r.Instance, 1))}, true
-	}
-	return nil, c.Event != "" && c.Event != r.Event
 }
 
 const passedOver = "the engine passed over this item, which the form asks since a correction"
