@@ -17,15 +17,17 @@ func (m *modelReader) readHybrid(doc *casebook.Document) (findings, error) {
 	if err != nil {
 		return ruled, err
 	}
-	items, passages := m.doubts(ruled)
 	c := m.consult(doc)
-	c.search, c.found.questions = ruled.search, ruled.questions
+	c.search, c.triage, c.found.questions = ruled.search, newTriage(ruled), ruled.questions
+	items, passages := m.doubts(c.triage, ruled)
 	err = c.askItems(items, passages)
 	for item, candidates := range ruled.candidates {
 		_, doubtful := slices.BinarySearch(items, item)
-		if len(c.found.candidates[item]) > 0 {
+		if slices.ContainsFunc(c.found.candidates[item], func(said candidate) bool { return said.withheld == "" }) {
 			continue
 		}
+		// What the rules found is of more use to a reviewer than why the model's answer was refused.
+		delete(c.found.candidates, item)
 		for i := range candidates {
 			if candidates[i].by = string(BuiltIn); doubtful && candidates[i].withheld == "" {
 				candidates[i].withheld = unconfirmed
@@ -37,8 +39,7 @@ func (m *modelReader) readHybrid(doc *casebook.Document) (findings, error) {
 }
 
 // doubts returns the items to put to the model, and the passages that bear on them.
-func (m *modelReader) doubts(ruled findings) (items []int, passages []llm.Passage) {
-	t := newTriage(ruled)
+func (m *modelReader) doubts(t *triage, ruled findings) (items []int, passages []llm.Passage) {
 	shown := make([]bool, len(t.Sentences))
 	for _, item := range m.open {
 		sentences := t.bearing(ruled.questions[item], ruled.candidates[item])

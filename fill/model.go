@@ -87,6 +87,7 @@ type consultation struct {
 	doc *casebook.Document
 	// search is the rules' reading of the note. It is nil without a language pack, and for the paper's protocol.
 	search   *search
+	triage   *triage
 	quotes   *locator
 	found    findings
 	rejected int
@@ -249,11 +250,11 @@ func (c *consultation) askBatch(items []int, part []llm.Passage, replyRoom int) 
 			for _, e := range said {
 				if e.Item == c.listings[item].key {
 					answered = true
-					c.add(item, c.verify(item, e, part))
+					c.add(item, c.judge(item, e, part))
 				}
 			}
 			if full && !answered {
-				c.add(item, c.reject(stuck))
+				c.add(item, refusal(stuck))
 			}
 		}
 		if c.rejected > before {
@@ -264,6 +265,9 @@ func (c *consultation) askBatch(items []int, part []llm.Passage, replyRoom int) 
 }
 
 func (c *consultation) add(item int, found candidate) {
+	if found.at == nowhere {
+		c.rejected++
+	}
 	found.by, found.alternative = string(LLM), wholeItem
 	if c.form.Items[item].Repeats && len(found.detail.Evidence) > 0 {
 		if c.search != nil {

@@ -36,29 +36,44 @@ func foldedTokens(s string) (tokens []text.Token, folded []string) {
 	return tokens, folded
 }
 
-// find returns where a quotation lies within the given passages: the first place
-// where it stands exactly, or else the first where it nearly does.
+// find returns the first of a quotation's places.
 func (l *locator) find(quotation string, within ...llm.Passage) (llm.Passage, bool) {
+	if places := l.placesOf(quotation, within); len(places) > 0 {
+		return places[0], true
+	}
+	return llm.Passage{}, false
+}
+
+// placesOf returns where a quotation lies within the given passages: first where it stands exactly, then where it nearly does.
+func (l *locator) placesOf(quotation string, within []llm.Passage) []llm.Passage {
 	quotation = strings.TrimSpace(quotation)
 	if !strings.ContainsFunc(quotation, func(r rune) bool { return unicode.In(r, unicode.L, unicode.N) || r == '+' }) {
-		return llm.Passage{}, false
+		return nil
 	}
 	// Models add quotation marks and a full stop of their own.
 	bare := strings.TrimRight(strings.TrimLeft(quotation, `"'“„«…`), ` "'”»….,;:`)
 	for _, wanted := range []string{quotation, strings.TrimPrefix(bare, "...")} {
-		if all := l.findAll(wanted, within); len(all) > 0 {
-			return all[max(0, slices.IndexFunc(all, func(p llm.Passage) bool { return l.text[p.Start:p.End] == wanted }))], true
+		var exact, near []llm.Passage
+		for _, p := range l.findAll(wanted, within) {
+			if l.text[p.Start:p.End] == wanted {
+				exact = append(exact, p)
+			} else {
+				near = append(near, p)
+			}
+		}
+		if all := slices.Concat(exact, near); len(all) > 0 {
+			return all
 		}
 	}
 	// Scripts without case are mostly written without spaces, so a quotation may begin inside a token.
 	if strings.ContainsFunc(bare, func(r rune) bool { return unicode.Is(unicode.Lo, r) && r > unicode.MaxLatin1 }) {
 		for _, p := range within {
 			if at := strings.Index(l.text[p.Start:p.End], bare); at >= 0 {
-				return llm.Passage{Start: p.Start + at, End: p.Start + at + len(bare)}, true
+				return []llm.Passage{{Start: p.Start + at, End: p.Start + at + len(bare)}}
 			}
 		}
 	}
-	return llm.Passage{}, false
+	return nil
 }
 
 func (l *locator) findAll(quotation string, within []llm.Passage) (all []llm.Passage) {

@@ -86,7 +86,7 @@ func (c *consultation) askByPaper(prompts llm.Prompts, index int, part []llm.Pas
 			}
 		}
 		if len(found) == 0 {
-			c.add(index, c.reject(Malformed))
+			c.add(index, refusal(Malformed))
 			return llm.ErrFlawed
 		}
 		earlier := c.found.candidates[index] // from a part of a long note that overlaps this one

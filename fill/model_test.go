@@ -112,6 +112,64 @@ func TestTheNoteMustBearOutTheModel(t *testing.T) {
 	}
 }
 
+func TestTheRulesWeighAQuotation(t *testing.T) {
+	const empty, otherwise, relative, another = "says nothing", "the other way", "someone other", "another test"
+	items := []casebook.Item{
+		named("fever", casebook.YesNo), named("diabetes", casebook.YesNo), named("pneumonia", casebook.Diagnosis), named("zorbing injury", casebook.YesNo),
+		named("sodium", casebook.Result), named("potassium", casebook.Number), named("CRP", casebook.Result), named("Ki67", casebook.Result), named("desmin", casebook.Result),
+		named("inflammation marker", casebook.Result), named("systolic blood pressure", casebook.Number),
+	}
+	for _, c := range []struct {
+		note     string
+		entry    said
+		withheld string
+		// at is where the evidence of an answer begins.
+		at         int
+		confidence float64
+	}{
+		{note: "She takes no drugs.", entry: said{"pneumonia", "no", "yes"}, withheld: empty},
+		{note: "She takes no drugs. Zorbing injury: no", entry: said{"zorbing injury", "no", "no"}, at: 20, confidence: 0.75},
+		{note: "No fever.", entry: said{"fever", "fever", "yes"}, withheld: otherwise},
+		{note: "She has a fever.", entry: said{"fever", "has a fever", "no"}, withheld: otherwise},
+		{note: "Pneumonia was ruled out.", entry: said{"pneumonia", "Pneumonia", "yes"}, withheld: otherwise},
+		{note: "No fever at first, but fever later.", entry: said{"fever", "fever later", "yes"}, at: 23, confidence: 0.75},
+		{note: "No fever at first. Later fever.", entry: said{"fever", "fever", "yes"}, at: 25, confidence: 0.75},
+		{note: "Possible pneumonia, a false alarm.", entry: said{"pneumonia", "pneumonia, a false alarm", "no"}, at: 9, confidence: 0.75},
+		{note: "Her mother has diabetes.", entry: said{"diabetes", "diabetes", "yes"}, withheld: relative},
+		{note: "He was burning up.", entry: said{"fever", "burning up", "yes"}, at: 7, confidence: 0.6},
+		{note: "CRP 5 mg/l.", entry: said{"CRP", "5 mg/l", "mg/l"}, withheld: "not of the item's type"},
+		{note: "Potassium 4.1 mmol/l.", entry: said{"sodium", "4.1 mmol/l", "4.1 mmol/l"}, withheld: another},
+		{note: "Sodium 140, potassium 4.1.", entry: said{"potassium", "140", "140"}, withheld: another},
+		{note: "Desmin was negative. Ki67 was 3%.", entry: said{"desmin", "Ki67 was 3%", "3%"}, withheld: another},
+		{note: "HIV was negative. Desmin was negative.", entry: said{"desmin", "negative", "negative"}, at: 29, confidence: 0.75},
+		{note: "ESR 40 mm/h.", entry: said{"inflammation marker", "ESR 40 mm/h", "40 mm/h"}, confidence: 0.6},
+		{note: "BP 120/80.", entry: said{"systolic blood pressure", "BP 120/80", "120"}, confidence: 0.6},
+	} {
+		filler, _ := modelFiller(t, fill.LLM, llm.Config{}, func(llmtest.Call) llmtest.Reply { return saying(c.entry) }, items...)
+		sheet, err := filler.Fill(&casebook.Document{ID: "n", Lang: "en", Text: c.note})
+		switch {
+		case err != nil:
+			t.Errorf("%q: %v", c.note, err)
+		case c.withheld != "":
+			if len(sheet.Answers) > 0 || len(sheet.Withheld) != 1 || !strings.Contains(sheet.Withheld[0].Reason, c.withheld) {
+				t.Errorf("%q with %q gives %+v, want it withheld: %s", c.note, c.entry, sheet.Filled, c.withheld)
+			}
+		case len(sheet.Answers) != 1 || sheet.Answers[0].Evidence[0].Start != c.at || sheet.Answers[0].Confidence != c.confidence:
+			t.Errorf("%q with %q gives %+v, want an answer at %d with %g", c.note, c.entry, sheet.Filled, c.at, c.confidence)
+		}
+	}
+}
+
+func TestHybridKeepsTheEvidenceOfADoubtThatTheModelBotched(t *testing.T) {
+	filler, _ := modelFiller(t, fill.Hybrid, llm.Config{}, func(llmtest.Call) llmtest.Reply {
+		return saying(said{"pneumonia", "lobar consolidation", "yes"})
+	}, named("pneumonia", casebook.YesNo))
+	sheet, err := filler.Fill(&casebook.Document{ID: "n", Lang: "en", Text: "Possible pneumonia."})
+	if err != nil || len(sheet.Answers) > 0 || len(sheet.Withheld) != 1 || len(sheet.Withheld[0].Evidence) != 1 {
+		t.Errorf("%+v, %v", sheet, err)
+	}
+}
+
 func TestAnyRunOfWordsIsFoundWhateverItsSpacingAndCase(t *testing.T) {
 	var quote string
 	filler, _ := modelFiller(t, fill.LLM, llm.Config{}, func(llmtest.Call) llmtest.Reply { return saying(said{"x", quote, "yes"}) }, named("x", casebook.YesNo))

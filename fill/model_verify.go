@@ -32,12 +32,9 @@ const longestSign = 8 // bytes, with what stands before it
 
 // verify turns an entry into a candidate, which is withheld unless the note bears it out.
 // Values are taken from the note, never from the model's spelling of them.
-func (c *consultation) verify(item int, e entry, shown []llm.Passage) candidate {
-	quote, found := c.quotes.find(e.Quote, shown...)
-	if !found {
-		return c.reject(inventedQuotation)
-	}
-	q, answer := c.found.questions[item], c.quoted(e.Value, quote)
+func (c *consultation) verify(item int, e entry, quote llm.Passage) candidate {
+	q := c.found.questions[item]
+	answer := c.quoted(e.Value, quote)
 	switch q.item.Type {
 	case casebook.YesNo, casebook.Diagnosis:
 		return withPresence(answer, q.item, e.Course)
@@ -53,7 +50,7 @@ func (c *consultation) verify(item int, e entry, shown []llm.Passage) candidate 
 		value, found = c.quotes.find(strings.Replace(e.Value, ".", ",", 1), quote)
 	}
 	if !found {
-		return c.reject(inventedValue)
+		return refusal(inventedValue)
 	}
 	if sign := leadingSign.FindStringSubmatch(c.doc.Text[max(value.Start-longestSign, 0):value.Start]); sign != nil && unicode.IsDigit(rune(c.doc.Text[value.Start])) {
 		value.Start -= len(sign[1] + sign[2])
@@ -62,8 +59,8 @@ func (c *consultation) verify(item int, e entry, shown []llm.Passage) candidate 
 	answer.value, answer.at = c.doc.Text[value.Start:value.End], value.Start
 	quantity, test, measured := c.quantityAt(value)
 	switch {
-	case q.item.Type == casebook.Number && !measured:
-		return c.reject(notOfItsType)
+	case q.item.Type == casebook.Number && !measured, q.item.Type == casebook.Result && c.isOnlyUnit(value):
+		return refusal(notOfItsType)
 	case q.item.Type == casebook.Number:
 		return numberCandidate(answer, q, quantity, test)
 	case q.item.Type == casebook.Result && measured:
@@ -75,10 +72,22 @@ func (c *consultation) verify(item int, e entry, shown []llm.Passage) candidate 
 	return answer
 }
 
-func (c *consultation) reject(reason string) candidate {
-	c.rejected++
-	return candidate{withheld: reason, at: -1}
+// isOnlyUnit holds for the "mg/l" of "5 mg/l".
+func (c *consultation) isOnlyUnit(value llm.Passage) bool {
+	s := c.search
+	if s == nil {
+		return false
+	}
+	r := s.TokensAt(value.Start, value.End)
+	return slices.ContainsFunc(s.ValuesIn(s.Sentences[s.SentenceAt(r.From)].Range), func(v extract.Value) bool {
+		return v.Unit.From <= r.From && r.To <= v.Unit.To
+	})
 }
+
+// nowhere is the place of what a model made up.
+const nowhere = -1
+
+func refusal(reason string) candidate { return candidate{withheld: reason, at: nowhere} }
 
 func (c *consultation) quoted(value string, quote llm.Passage) candidate {
 	return candidate{
@@ -168,7 +177,7 @@ func (c *consultation) verifyDate(answer candidate, quote llm.Passage) candidate
 		_, err := time.Parse(layout, date)
 		return err == nil
 	}) {
-		return c.reject(notOfItsType)
+		return refusal(notOfItsType)
 	}
 	answer.firm, answer.detail.Date = true, date
 	var known []extract.Date
@@ -187,7 +196,7 @@ func (c *consultation) verifyDate(answer candidate, quote llm.Passage) candidate
 	case ambiguous || slices.ContainsFunc(known, func(d extract.Date) bool { return d.ISO == "" }):
 		answer.withheld = ambiguousDate
 	case !written || len(known) > 0:
-		return c.reject(inventedValue)
+		return refusal(inventedValue)
 	}
 	return answer
 }

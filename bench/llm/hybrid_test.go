@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"casebook"
@@ -30,7 +31,7 @@ var check = testkit.Check
 
 var readNotes = formattest.Notes
 
-// visit is one note of e3c-crf put to a model that answers nothing.
+// visit is one note of e3c-crf put to a model.
 type visit struct {
 	form  *casebook.Form
 	note  *casebook.Document
@@ -39,14 +40,21 @@ type visit struct {
 	calls []llmtest.Call
 }
 
-func visits(t testing.TB, engine fill.Engine) (all []visit) {
+// visits fills e3c-crf with a model that answers nothing.
+func visits(t testing.TB, engine fill.Engine) []visit {
 	t.Helper()
-	server := llmtest.Start(t, func(llmtest.Call) llmtest.Reply {
+	return visitsWith(t, engine, func(visit, llmtest.Call) llmtest.Reply {
 		if engine == fill.Paper {
 			return llmtest.Reply{Text: "not_available"}
 		}
 		return llmtest.Reply{Text: `{"answers":[]}`}
 	})
+}
+
+func visitsWith(t testing.TB, engine fill.Engine, answer func(visit, llmtest.Call) llmtest.Reply) (all []visit) {
+	t.Helper()
+	var current atomic.Pointer[visit]
+	server := llmtest.Start(t, func(call llmtest.Call) llmtest.Reply { return answer(*current.Load(), call) })
 	// A server that is known not to cut prompts gets no calls to test that.
 	server.Serve("GET /v1/models", `{"data":[{"id":"silent","owned_by":"vllm","max_model_len":8192}]}`)
 	folders, err := formgen.GroupFolders(shareddata.Path(t, "data/e3c-crf"))
@@ -60,9 +68,10 @@ func visits(t testing.TB, engine fill.Engine) (all []visit) {
 		check(t, err)
 		for _, note := range readNotes(t, filepath.Join(folder, formgen.NotesFile)) {
 			before := len(server.Calls())
+			own := gold[slices.IndexFunc(gold, func(f casebook.Filled) bool { return f.ID == note.ID })]
+			current.Store(&visit{form: form, note: note, gold: own})
 			sheet, err := filler.Fill(note)
 			check(t, err)
-			own := gold[slices.IndexFunc(gold, func(f casebook.Filled) bool { return f.ID == note.ID })]
 			all = append(all, visit{form, note, own, sheet, server.Calls()[before:]})
 		}
 	}
@@ -133,6 +142,48 @@ func TestHybridPutsWhatItDoubtsBeforeTheModel(t *testing.T) {
 	t.Logf("the model sees %d of %d cells, and %.0f%% of the notes' text", askedCells, cells, 100*float64(shownBytes)/float64(noteBytes))
 	if 10*(right+put) < 9*filled {
 		t.Error("fewer than 90% of the filled cells are within reach")
+	}
+}
+
+// TestRightAnswersPassTheChecks has a model give every gold answer that can be quoted: a result by its value, and a condition by its label.
+func TestRightAnswersPassTheChecks(t *testing.T) {
+	quotable := func(v visit) (entries []map[string]string, items []string) {
+		for _, item := range v.form.Items {
+			at := slices.IndexFunc(v.gold.Answers, func(a casebook.Answer) bool { return a.Item == item.ID })
+			if _, asked := v.shownWith(item); !asked || at < 0 {
+				continue
+			}
+			key := llm.OneLine(item.Label)
+			if slices.ContainsFunc(v.form.Items, func(other casebook.Item) bool { return other.ID != item.ID && strings.EqualFold(other.Label, item.Label) }) {
+				continue // such labels are told apart by more than this model knows
+			}
+			for _, value := range v.gold.Answers[at].Values {
+				quote := item.Label
+				if item.Type == casebook.Result {
+					quote = value
+				}
+				if strings.Contains(v.note.Text, quote) {
+					entries, items = append(entries, map[string]string{"item": key, "quote": quote, "value": value, "course": "unknown"}), append(items, item.ID)
+				}
+			}
+		}
+		return entries, slices.Compact(items)
+	}
+	given, withheld := 0, 0
+	for _, v := range visitsWith(t, fill.LLM, func(v visit, call llmtest.Call) llmtest.Reply {
+		v.calls = []llmtest.Call{call}
+		entries, _ := quotable(v)
+		return llmtest.JSON(map[string]any{"answers": append([]map[string]string{}, entries...)})
+	}) {
+		_, items := quotable(v)
+		given += len(items)
+		for _, w := range v.sheet.Withheld {
+			withheld++
+			t.Logf("withheld: %s of %s: %s", w.Item, v.note.ID, w.Reason)
+		}
+	}
+	if t.Logf("%d of %d right answers are withheld", withheld, given); given == 0 || 20*withheld > given {
+		t.Error("that is more than a twentieth")
 	}
 }
 
