@@ -47,13 +47,13 @@ func digest(value any) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func foreign(ext casebook.Ext) casebook.Ext {
-	ext = maps.Clone(ext)
-	maps.DeleteFunc(ext, func(key string, _ any) bool { return strings.HasPrefix(key, extPrefix) })
-	if len(ext) == 0 {
-		return nil
+func foreign(ext casebook.Ext) (kept casebook.Ext) {
+	for key, value := range ext {
+		if !strings.HasPrefix(key, extPrefix) {
+			setExt(&kept, key, value)
+		}
 	}
-	return ext
+	return kept
 }
 
 func bareSpan(s casebook.Span) casebook.Span { s.Ext = foreign(s.Ext); return s }
@@ -75,19 +75,20 @@ func extrasOf(r *renderer, stem, annotator string) ([]byte, error) {
 	if annotator == "" {
 		x.Annotators = doc.Annotators
 	}
-	spans := map[string]casebook.Span{}
-	for _, s := range back.Spans {
-		spans[s.ID] = bareSpan(s)
+	spans := make(map[string]*casebook.Span, len(back.Spans))
+	for i := range back.Spans {
+		spans[back.Spans[i].ID] = &back.Spans[i]
 	}
 	for i, s := range doc.Spans {
-		read, written := spans[r.spanIDs[i]]
-		if !written {
+		written := spans[r.spanIDs[i]]
+		if written == nil {
 			x.Spans = append(x.Spans, original[casebook.Span]{Was: s})
 			continue
 		}
-		reads := digest(read)
-		if read.By = annotator; !reflect.DeepEqual(read, bareSpan(s)) {
-			x.Spans = append(x.Spans, original[casebook.Span]{reads, read.ID, s})
+		read := bareSpan(*written)
+		signed := read
+		if signed.By = annotator; !reflect.DeepEqual(signed, bareSpan(s)) {
+			x.Spans = append(x.Spans, original[casebook.Span]{digest(read), read.ID, s})
 		}
 	}
 	x.Relations = changedRelations(r, back, annotator)
@@ -99,26 +100,27 @@ func extrasOf(r *renderer, stem, annotator string) ([]byte, error) {
 }
 
 func changedRelations(r *renderer, back *casebook.Document, annotator string) []original[casebook.Relation] {
-	inFile := map[string]string{}
+	inFile := make(map[string]string, len(r.doc.Spans))
 	for i, s := range r.doc.Spans {
 		inFile[s.ID] = r.spanIDs[i]
 	}
 	type key struct{ id, label, from, to string }
-	relations := map[key]casebook.Relation{}
-	for _, rel := range back.Relations {
-		relations[key{rel.ID, rel.Label, rel.From, rel.To}] = bareRelation(rel)
+	places := make(map[key]int, len(back.Relations))
+	for i, rel := range back.Relations {
+		places[key{rel.ID, rel.Label, rel.From, rel.To}] = i
 	}
 	var changed []original[casebook.Relation]
 	for i, rel := range r.doc.Relations {
-		read, written := relations[key{r.relationIDs[i], Name(rel.Label), inFile[rel.From], inFile[rel.To]}]
+		place, written := places[key{r.relationIDs[i], Name(rel.Label), inFile[rel.From], inFile[rel.To]}]
 		if !written || rel.Status == casebook.Rejected {
 			changed = append(changed, original[casebook.Relation]{Was: rel})
 			continue
 		}
-		reads := digest(read)
-		read.From, read.To, read.By = rel.From, rel.To, annotator
-		if !reflect.DeepEqual(read, bareRelation(rel)) {
-			changed = append(changed, original[casebook.Relation]{reads, read.ID, rel})
+		read := bareRelation(back.Relations[place])
+		signed := read
+		signed.From, signed.To, signed.By = rel.From, rel.To, annotator
+		if !reflect.DeepEqual(signed, bareRelation(rel)) {
+			changed = append(changed, original[casebook.Relation]{digest(read), read.ID, rel})
 		}
 	}
 	return changed

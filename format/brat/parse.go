@@ -252,7 +252,7 @@ func (p *parser) readRemark(l *line) {
 	}
 }
 
-func setExt(ext *casebook.Ext, key, value string) {
+func setExt(ext *casebook.Ext, key string, value any) {
 	if *ext == nil {
 		*ext = casebook.Ext{}
 	}

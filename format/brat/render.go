@@ -41,9 +41,10 @@ func (a *anchor) pick(source string) string {
 func Render(doc *casebook.Document) string { return render(doc).out.String() }
 
 func render(doc *casebook.Document) *renderer {
+	ids := len(doc.Spans) + len(doc.Relations)
 	r := &renderer{
 		doc: doc, offsets: text.NewOffsets(doc.Text, text.CodePoints),
-		wanted: map[string]bool{}, used: map[string]bool{}, next: map[byte]int{}, anchors: map[string]*anchor{},
+		wanted: make(map[string]bool, ids), used: make(map[string]bool, ids), next: map[byte]int{}, anchors: make(map[string]*anchor, len(doc.Spans)),
 		spanIDs: make([]string, len(doc.Spans)), relationIDs: make([]string, len(doc.Relations)),
 	}
 	r.reserve("", doc.Ext)
@@ -110,7 +111,7 @@ func Name(s string) string {
 
 func (r *renderer) writeSpans() []*anchor {
 	anchors := make([]*anchor, len(r.doc.Spans))
-	written := map[string]*casebook.Span{}
+	written := make(map[string]*casebook.Span, len(r.doc.Spans))
 	for i := range r.doc.Spans {
 		s := &r.doc.Spans[i]
 		if s.Status == casebook.Rejected {
