@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -189,5 +190,37 @@ func TestFormEnrich(t *testing.T) {
 	before, _ := s.run(exitOK, "fill @form.json @notes.jsonl")
 	if after, _ := s.run(exitOK, "fill @rich.yaml @notes.jsonl"); strings.Contains(before, "spirits") || !strings.Contains(after, `"item":"spirits","values":["2"]`) {
 		t.Errorf("before: %safter: %s", before, after)
+	}
+}
+
+func TestFormBuildEmbedsOnAServer(t *testing.T) {
+	server, asked := llmtest.Start(t, nil), make(chan string, 1)
+	server.Mux.HandleFunc("POST /v1/embeddings", func(w http.ResponseWriter, r *http.Request) {
+		var request struct {
+			Model string
+			Input []string
+		}
+		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+			t.Error(err)
+		}
+		asked <- fmt.Sprint(request.Model, request.Input)
+		var data []map[string]any
+		for i := range request.Input {
+			data = append(data, map[string]any{"index": i, "embedding": []int{1, i}})
+		}
+		_ = json.NewEncoder(w).Encode(map[string]any{"data": data})
+	})
+	s, corpus := newModelStudy(t), ""
+	for i, disease := range []string{"pneumonia", "pneumonia", "psoriasis", "psoriasis"} {
+		corpus += fmt.Sprintf(`{"id":"%d","lang":"en","text":"Diagnosis: %s. Case %[1]d, Mrs Quillfeather.","spans":[{"label":"DiseaseDisorder","start":11,"end":20}]}`+"\n", i, disease)
+	}
+	s.write("corpus.jsonl", corpus)
+	build := "form build @corpus.jsonl -o @dataset --llm-cache off --embed-model "
+	if _, messages := s.run(exitUsage, build+"large"); !strings.Contains(messages, "--llm") {
+		t.Errorf("without a server: %s", messages)
+	}
+	s.run(exitOK, build+"large@"+server.URL)
+	if got := <-asked; !strings.HasPrefix(got, "large[pneumonia") || !strings.Contains(got, "psoriasis") || strings.Contains(got, "Quillfeather") || len(server.Calls()) > 0 {
+		t.Errorf("embedded %s, and made %d other calls", got, len(server.Calls()))
 	}
 }
