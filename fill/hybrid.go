@@ -2,6 +2,7 @@ package fill
 
 import (
 	"slices"
+	"strings"
 
 	"casebook"
 	"casebook/extract"
@@ -22,20 +23,40 @@ func (m *modelReader) readHybrid(doc *casebook.Document) (findings, error) {
 	items, passages := m.doubts(c.triage, ruled)
 	err = c.askItems(items, passages)
 	for item, candidates := range ruled.candidates {
-		_, doubtful := slices.BinarySearch(items, item)
-		if slices.ContainsFunc(c.found.candidates[item], func(said candidate) bool { return said.withheld == "" }) {
-			continue
-		}
-		// What the rules found is of more use to a reviewer than why the model's answer was refused.
+		_, asked := slices.BinarySearch(items, item)
+		settled := reconcile(ruled.questions[item], candidates, c.found.candidates[item], asked)
 		delete(c.found.candidates, item)
-		for i := range candidates {
-			if candidates[i].by = string(BuiltIn); doubtful && candidates[i].withheld == "" {
-				candidates[i].withheld = unconfirmed
-			}
-		}
-		c.found.add(item, candidates)
+		c.found.add(item, settled)
 	}
 	return c.finish(err)
+}
+
+// reconcile returns the candidates that stand, of the rules' and of those that the model gave.
+func reconcile(q *question, ruled, said []candidate, asked bool) []candidate {
+	answer, _ := decide(q, ruled)
+	// A sure result is asked about only for the sake of a value beside it, and needs no confirming.
+	sure := !asked || isSure(q, answer, ruled)
+	adds := sure && q.item.Type == casebook.Result
+	said = slices.DeleteFunc(said, func(c candidate) bool { return c.withheld != "" || adds && slices.ContainsFunc(ruled, c.repeats) })
+	if len(said) > 0 && !adds {
+		return said
+	}
+	for i := range ruled {
+		c := &ruled[i]
+		switch c.by = string(BuiltIn); {
+		case len(said) > 0: // the list as a whole is no surer than the model's part of it
+			c.by, c.at, c.confidence = string(LLM), c.detail.Evidence[0].End-1, min(c.confidence, sureQuoted)
+		case !sure && c.withheld == "":
+			c.withheld = unconfirmed
+		}
+	}
+	return append(ruled, said...)
+}
+
+// repeats reports whether a model's result is one that the rules found, perhaps with more or less of its unit.
+func (c *candidate) repeats(ruled candidate) bool {
+	e := ruled.detail.Evidence[0]
+	return e.Start < c.at+len(c.value) && c.at < e.End && (strings.Contains(ruled.value, c.value) || strings.Contains(c.value, ruled.value))
 }
 
 // doubts returns the items to put to the model, and the passages that bear on them.

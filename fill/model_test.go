@@ -138,6 +138,8 @@ func TestTheRulesWeighAQuotation(t *testing.T) {
 		{note: "Her mother has diabetes.", entry: said{"diabetes", "diabetes", "yes"}, withheld: relative},
 		{note: "He was burning up.", entry: said{"fever", "burning up", "yes"}, at: 7, confidence: 0.6},
 		{note: "CRP 5 mg/l.", entry: said{"CRP", "5 mg/l", "mg/l"}, withheld: "not of the item's type"},
+		{note: "Desmin was negative.", entry: said{"desmin", "Desmin", "desmin"}, withheld: "not of the item's type"},
+		{note: "C-reactive protein 5 mg/l.", entry: said{"CRP", "C-reactive protein", "C-reactive protein"}, withheld: "not of the item's type"},
 		{note: "Potassium 4.1 mmol/l.", entry: said{"sodium", "4.1 mmol/l", "4.1 mmol/l"}, withheld: another},
 		{note: "Sodium 140, potassium 4.1.", entry: said{"potassium", "140", "140"}, withheld: another},
 		{note: "Desmin was negative. Ki67 was 3%.", entry: said{"desmin", "Ki67 was 3%", "3%"}, withheld: another},
@@ -167,6 +169,23 @@ func TestHybridKeepsTheEvidenceOfADoubtThatTheModelBotched(t *testing.T) {
 	sheet, err := filler.Fill(&casebook.Document{ID: "n", Lang: "en", Text: "Possible pneumonia."})
 	if err != nil || len(sheet.Answers) > 0 || len(sheet.Withheld) != 1 || len(sheet.Withheld[0].Evidence) != 1 {
 		t.Errorf("%+v, %v", sheet, err)
+	}
+}
+
+func TestHybridKeepsSureResultsWhateverTheModelLeavesOut(t *testing.T) {
+	const note = "CRP 80 mg/l, and after a week of rest in bed we saw 12 mg/l; 3 nurses came. CRP 4 mg/l."
+	for _, c := range []struct {
+		entries []said
+		want    string
+	}{
+		{nil, "80 mg/l|4 mg/l||"},
+		{[]said{{"CRP", "CRP 80", "80"}}, "80 mg/l|4 mg/l||"},
+		{[]said{{"CRP", "we saw 12 mg/l", "12 mg/l"}, {"CRP", "CRP 80 mg/l", "80 mg/l"}}, "80 mg/l|12 mg/l|4 mg/l||"},
+	} {
+		filler, server := modelFiller(t, fill.Hybrid, llm.Config{}, func(llmtest.Call) llmtest.Reply { return saying(c.entries...) }, named("CRP", casebook.Result))
+		if got := modelOutcome(t, filler, "en", note); got != c.want || len(server.Calls()) != 1 {
+			t.Errorf("%v gives %q after %d calls", c.entries, got, len(server.Calls()))
+		}
 	}
 }
 

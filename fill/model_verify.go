@@ -11,6 +11,7 @@ import (
 	"casebook"
 	"casebook/extract"
 	"casebook/llm"
+	"casebook/text"
 	"casebook/vocab"
 )
 
@@ -59,7 +60,7 @@ func (c *consultation) verify(item int, e entry, quote llm.Passage) candidate {
 	answer.value, answer.at = c.doc.Text[value.Start:value.End], value.Start
 	quantity, test, measured := c.quantityAt(value)
 	switch {
-	case q.item.Type == casebook.Number && !measured, q.item.Type == casebook.Result && c.isOnlyUnit(value):
+	case q.item.Type == casebook.Number && !measured, q.item.Type == casebook.Result && c.isNoResult(q, value):
 		return refusal(notOfItsType)
 	case q.item.Type == casebook.Number:
 		return numberCandidate(answer, q, quantity, test)
@@ -72,16 +73,19 @@ func (c *consultation) verify(item int, e entry, quote llm.Passage) candidate {
 	return answer
 }
 
-// isOnlyUnit holds for the "mg/l" of "5 mg/l".
-func (c *consultation) isOnlyUnit(value llm.Passage) bool {
+// isNoResult holds for the "CRP" and the "mg/l" of "CRP 5 mg/l".
+func (c *consultation) isNoResult(q *question, value llm.Passage) bool {
+	if text.Fold(c.doc.Text[value.Start:value.End]) == text.Fold(q.item.Label) {
+		return true
+	}
 	s := c.search
 	if s == nil {
 		return false
 	}
 	r := s.TokensAt(value.Start, value.End)
-	return slices.ContainsFunc(s.ValuesIn(s.Sentences[s.SentenceAt(r.From)].Range), func(v extract.Value) bool {
-		return v.Unit.From <= r.From && r.To <= v.Unit.To
-	})
+	isName := func(m extract.Mention) bool { return m.Range == r && m.Concept.Kind == vocab.Test && q.isKinOf(m.Concept) }
+	isUnit := func(v extract.Value) bool { return v.Unit.From <= r.From && r.To <= v.Unit.To }
+	return slices.ContainsFunc(s.MentionsIn(r), isName) || slices.ContainsFunc(s.ValuesIn(s.Sentences[s.SentenceAt(r.From)].Range), isUnit)
 }
 
 // nowhere is the place of what a model made up.

@@ -127,10 +127,14 @@ func TestHybridPutsWhatItDoubtsBeforeTheModel(t *testing.T) {
 			if item.Type == casebook.Result {
 				whole = whole && !slices.ContainsFunc(v.gold.Answers[at].Values, func(value string) bool { return mentions(shown, value) == 0 })
 			}
+			// The model can add to a result that the built-in filler is sure of, but not take from it.
+			spoiled := slices.ContainsFunc(v.sheet.Answers, func(a casebook.Answer) bool {
+				return a.Item == item.ID && slices.ContainsFunc(a.Values, func(value string) bool { return !slices.Contains(v.gold.Answers[at].Values, value) })
+			})
 			switch filled++; {
 			case !slices.ContainsFunc(report.Errors, func(m score.Mistake) bool { return m.Item == item.ID }):
 				right++
-			case asked && whole:
+			case asked && whole && !spoiled:
 				put++
 			default:
 				t.Logf("out of reach: %s of %s (asked: %t)", item.ID, v.note.ID, asked)
