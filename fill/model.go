@@ -232,7 +232,7 @@ func (c *consultation) askBatch(items []int, part []llm.Passage, replyRoom int) 
 		Messages: []llm.Message{llm.System(fillPrompts.Text("system")), llm.User(fillPrompts.Text("note", "note", shown) + "\n" + c.list(items))},
 		Schema:   schema, MaxTokens: min(replyRoom, entries*longEntry),
 	}
-	return llm.AskJSON(c.Context, c.Client, request, func(reply struct{ Answers []entry }) error {
+	err := llm.AskJSON(c.Context, c.Client, request, func(reply struct{ Answers []entry }) error {
 		var said []entry
 		for _, e := range reply.Answers {
 			if !slices.Contains(said, e) {
@@ -262,6 +262,13 @@ func (c *consultation) askBatch(items []int, part []llm.Passage, replyRoom int) 
 		}
 		return nil
 	})
+	if errors.Is(err, llm.ErrStuck) { // asking for halves would only pay for the same loop again
+		for _, item := range items {
+			c.add(item, refusal(stuck))
+		}
+		return nil
+	}
+	return err
 }
 
 func (c *consultation) add(item int, found candidate) {

@@ -264,6 +264,33 @@ func TestAStuckModelIsStoppedBeforeItsReplyIsCutOff(t *testing.T) {
 	}
 }
 
+func TestALoopThatIsCutOffIsNotPaidForAgain(t *testing.T) {
+	const sentence = "Sodium, potassium and urea were all normal on the morning of discharge."
+	cutOff := func(entries ...said) llmtest.Reply {
+		text := saying(entries...).Text
+		return llmtest.Reply{Text: text[:len(text)-40], Finish: "length"}
+	}
+	sodium, potassium, urea := said{"sodium", sentence, "normal"}, said{"potassium", sentence, "normal"}, said{"urea", sentence, "normal"}
+	for _, c := range []struct {
+		reply           llmtest.Reply
+		calls, withheld int
+	}{
+		{cutOff(slices.Repeat([]said{sodium, urea}, 4)...), 1, 3},
+		{cutOff(sodium, potassium, urea), 3, 0},
+	} {
+		filler, server := modelFiller(t, fill.LLM, llm.Config{}, func(call llmtest.Call) llmtest.Reply {
+			if call.Number == 1 {
+				return c.reply
+			}
+			return saying()
+		}, named("sodium", casebook.Result), named("potassium", casebook.Result), named("urea", casebook.Result))
+		sheet, err := filler.Fill(&casebook.Document{ID: "n", Lang: "en", Text: sentence})
+		if err != nil || len(server.Calls()) != c.calls || len(sheet.Withheld) != c.withheld {
+			t.Errorf("%d calls give %+v, %v", len(server.Calls()), sheet, err)
+		}
+	}
+}
+
 func TestCallsForOneNoteShareItAsTheirPrefix(t *testing.T) {
 	items := []casebook.Item{{ID: "name", Label: "surname", Type: casebook.Text, Skip: casebook.Identifier}}
 	for i := range 120 {

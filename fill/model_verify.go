@@ -22,7 +22,7 @@ const sureQuoted = 0.75
 const (
 	inventedQuotation = "the model's quotation is not in the note"
 	inventedValue     = "the model's value is not in its quotation"
-	stuck             = "the model repeated itself until its reply was full, and never came to this item"
+	stuck             = "the model repeated itself until its reply was full, which left no answer to this item"
 	notOfItsType      = "the model's value is not of the item's type"
 )
 
@@ -83,7 +83,9 @@ func (c *consultation) isNoResult(q *question, value llm.Passage) bool {
 		return false
 	}
 	r := s.TokensAt(value.Start, value.End)
-	isName := func(m extract.Mention) bool { return m.Range == r && m.Concept.Kind == vocab.Test && q.isKinOf(m.Concept) }
+	isName := func(m extract.Mention) bool {
+		return m.Range == r && m.Concept.Kind == vocab.Test && q.isKinOf(m.Concept)
+	}
 	isUnit := func(v extract.Value) bool { return v.Unit.From <= r.From && r.To <= v.Unit.To }
 	return slices.ContainsFunc(s.MentionsIn(r), isName) || slices.ContainsFunc(s.ValuesIn(s.Sentences[s.SentenceAt(r.From)].Range), isUnit)
 }

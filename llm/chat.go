@@ -138,12 +138,24 @@ func (c *Client) complete(ctx context.Context, request Request) (Reply, tokenCou
 	case reply.CutOff && reply.Text == "" && limited:
 		c.thinks.Store(true)
 		return c.complete(ctx, request)
+	case reply.CutOff && !request.Partial && endsInLoop(reply.Text):
+		err = ErrStuck
 	case reply.CutOff && (!request.Partial || reply.Text == ""):
 		err = ErrCutOff
 	case reply.Text == "":
 		err = fmt.Errorf("%w: it is empty", ErrInvalid)
 	}
 	return reply, tokens, err
+}
+
+// endsInLoop reports whether the last quarter of a reply, or more, is the same text at least three times over.
+func endsInLoop(reply string) bool {
+	for period := 1; 3*period <= len(reply); period++ {
+		if end := reply[len(reply)-max(3*period, len(reply)/4):]; end[period:] == end[:len(end)-period] {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *Client) post(ctx context.Context, request Request, limited bool) (completion, tokenCounts, error) {

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -97,6 +98,8 @@ var (
 	// ErrTooLong and ErrCutOff say that asking for less at once may help.
 	ErrTooLong = errors.New("the prompt does not fit the model's context")
 	ErrCutOff  = errors.New("the model's reply was cut off")
+	// ErrStuck is an [ErrCutOff] of a model that was only repeating itself.
+	ErrStuck   = fmt.Errorf("%w while it repeated itself", ErrCutOff)
 	ErrRefused = errors.New("the model refused to answer")
 	ErrInvalid = errors.New("the model's reply is not what was asked for")
 )
