@@ -61,12 +61,12 @@ for encoder in "" "--encoder=$CASEBOOK_TEST_ENCODER"; do
 done
 go test -v ./formgen -run TestRealEncoder -timeout 1h`},
 	{page: "form-datasets.md", what: "Groups, gold and the paper's Table 4", script: `go test -v ./formgen -run TestPublic`},
-	{page: "language-models.md", what: "What a strong model could reach", script: `go test -v ./bench/llm -run TestHybridPuts`},
+	{page: "language-models.md", what: "What a strong model could reach", script: `go test -v ./bench/llm -run 'HybridPuts|RightAnswers'`},
 	{page: "language-models.md", what: "Cost", slow: true,
 		script: `bench/llm/serve SmolLM2-135M-Instruct go test ./bench/llm -run '^$' -bench PromptTokens -benchtime 1x -timeout 1h`},
 	{page: "language-models.md", what: "Scores of a small model", slow: true, script: `
-bench/llm/serve SmolLM2-360M-Instruct sh -c \
-  'casebook compare "$DATA/e3c-crf/group-7" --llm $CASEBOOK_TEST_LLM --llm-cache off --engine builtin,hybrid,llm,paper'`},
+bench/llm/serve SmolLM2-1.7B-Instruct:Q4_0 sh -c \
+  'casebook compare "$DATA/e3c-crf" --llm $CASEBOOK_TEST_LLM --llm-timeout 2h --engine builtin,hybrid,llm,paper'`},
 	{page: "preannotate.md", what: "Suggestions on MACCROBAT", script: `go test -v ./preannotate -run TestMACCROBAT`},
 	{page: "tagger.md", what: "Strict F1 and calibration", script: `go test ./bench/ner -run '^$' -bench 'Accuracy|UnknownLanguage' -benchtime 1x`},
 }
