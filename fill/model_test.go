@@ -202,6 +202,42 @@ func TestAnyRunOfWordsIsFoundWhateverItsSpacingAndCase(t *testing.T) {
 	})
 }
 
+func TestWhateverAModelQuotesTheEvidenceIsTheNotes(t *testing.T) {
+	items := []casebook.Item{
+		named("fever", casebook.YesNo), named("sepsis", casebook.Diagnosis), named("CRP", casebook.Result), named("weight", casebook.Number), named("plan", casebook.Text),
+		{ID: "sodium", Label: "sodium", Type: casebook.Result, Skip: casebook.Identifier},
+	}
+	phrases := []string{"no", "fever", "mother had", "possible sepsis", "CRP", "<5 mg/l", "weight", "70 kg", "sodium 140", "120/80", "negative", "+", "发热", ".", ",", "\n"}
+	for _, engine := range []fill.Engine{fill.LLM, fill.Hybrid} {
+		var entries []said
+		filler, _ := modelFiller(t, engine, llm.Config{}, func(call llmtest.Call) llmtest.Reply {
+			return saying(slices.DeleteFunc(slices.Clone(entries), func(e said) bool { return !strings.Contains(call.Question(), "- "+e[0]) })...)
+		}, items...)
+		rapid.Check(t, func(r *rapid.T) {
+			words := rapid.SliceOfN(rapid.SampledFrom(phrases), 1, 14).Draw(r, "words")
+			note := "Seen. " + strings.Join(words, " ")
+			entries = nil
+			for _, item := range items[:len(items)-1] {
+				from := rapid.IntRange(0, len(words)-1).Draw(r, "from")
+				value := words[from]
+				if item.Type == casebook.YesNo || item.Type == casebook.Diagnosis {
+					value = rapid.SampledFrom([]string{"yes", "no"}).Draw(r, "value")
+				}
+				entries = append(entries, said{item.Label, strings.Join(words[from:min(from+rapid.IntRange(1, 3).Draw(r, "length"), len(words))], " "), value})
+			}
+			sheet, err := filler.Fill(&casebook.Document{ID: "n", Lang: "en", Text: note})
+			if err != nil {
+				r.Fatal(err)
+			}
+			for _, answer := range sheet.Answers {
+				if len(answer.Evidence) == 0 || slices.ContainsFunc(answer.Evidence, func(e casebook.Evidence) bool { return note[e.Start:e.End] != e.Text }) {
+					r.Fatalf("%s gives %+v", engine, answer)
+				}
+			}
+		})
+	}
+}
+
 func TestAModelThatGetsStuckHasNotAnsweredTheRest(t *testing.T) {
 	const full = 10 // two items and the spare entries
 	for repeats, withheld := range map[int]int{2: 0, full: 1} {

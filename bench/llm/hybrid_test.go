@@ -158,7 +158,9 @@ func TestRightAnswersPassTheChecks(t *testing.T) {
 				continue
 			}
 			key := llm.OneLine(item.Label)
-			if slices.ContainsFunc(v.form.Items, func(other casebook.Item) bool { return other.ID != item.ID && strings.EqualFold(other.Label, item.Label) }) {
+			if slices.ContainsFunc(v.form.Items, func(other casebook.Item) bool {
+				return other.ID != item.ID && strings.EqualFold(other.Label, item.Label)
+			}) {
 				continue // such labels are told apart by more than this model knows
 			}
 			for _, value := range v.gold.Answers[at].Values {
