@@ -61,7 +61,7 @@ for encoder in "" "--encoder=$CASEBOOK_TEST_ENCODER"; do
 done
 go test -v ./formgen -run TestRealEncoder -timeout 1h`},
 	{page: "form-datasets.md", what: "Groups, gold and the paper's Table 4", script: `go test -v ./formgen -run TestPublic`},
-	{page: "language-models.md", what: "What a strong model could reach", script: `go test -v ./bench/llm -run 'HybridPuts|RightAnswers'`},
+	{page: "language-models.md", what: "What a strong model could reach", script: `go test -v ./bench/llm -run 'TestHybridPuts|TestRightAnswers'`},
 	{page: "language-models.md", what: "Cost", slow: true,
 		script: `bench/llm/serve SmolLM2-135M-Instruct go test ./bench/llm -run '^$' -bench PromptTokens -benchtime 1x -timeout 1h`},
 	{page: "language-models.md", what: "Scores of a small model", slow: true, script: `
