@@ -33,9 +33,11 @@ func (m *modelReader) readHybrid(doc *casebook.Document) (findings, error) {
 
 // reconcile returns the candidates that stand, of the rules' and of those that the model gave.
 func reconcile(q *question, ruled, said []candidate, asked bool) []candidate {
-	answer, _ := decide(q, ruled)
-	// A sure result is asked about only for the sake of a value beside it, and needs no confirming.
-	sure := !asked || isSure(q, answer, ruled)
+	sure := !asked
+	if asked { // a sure result is asked about for the sake of a value beside it, and needs no confirming
+		answer, _ := decide(q, ruled)
+		sure = isSure(q, answer, ruled)
+	}
 	adds := sure && q.item.Type == casebook.Result
 	said = slices.DeleteFunc(said, func(c candidate) bool { return c.withheld != "" || adds && slices.ContainsFunc(ruled, c.repeats) })
 	if len(said) > 0 && !adds {

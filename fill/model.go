@@ -233,27 +233,24 @@ func (c *consultation) askBatch(items []int, part []llm.Passage, replyRoom int) 
 		Schema:   schema, MaxTokens: min(replyRoom, entries*longEntry),
 	}
 	err := llm.AskJSON(c.Context, c.Client, request, func(reply struct{ Answers []entry }) error {
-		var said []entry
+		seen, said := map[entry]bool{}, map[string][]entry{}
 		for _, e := range reply.Answers {
-			if !slices.Contains(said, e) {
-				said = append(said, e)
+			if !seen[e] {
+				seen[e], said[e.Item] = true, append(said[e.Item], e)
 			}
 		}
 		// The schema ends a full list, whether the model had more to say or was stuck on the same entries, as small ones get.
 		full := len(reply.Answers) == entries
-		if full && len(said) > entries*3/4 {
+		if full && len(seen) > entries*3/4 {
 			return llm.ErrCutOff
 		}
 		before := c.rejected
 		for _, item := range items {
-			answered := false
-			for _, e := range said {
-				if e.Item == c.listings[item].key {
-					answered = true
-					c.add(item, c.judge(item, e, part))
-				}
+			own := said[c.listings[item].key]
+			for _, e := range own {
+				c.add(item, c.judge(item, e, part))
 			}
-			if full && !answered {
+			if full && len(own) == 0 {
 				c.add(item, refusal(stuck))
 			}
 		}
